@@ -116,6 +116,18 @@ class TestExactness:
             assert list(counts) == [1067638, 55488142, 3374967940] * 4
 
 
+@pytest.mark.parametrize(
+    ("board", "ends", "expected"),
+    [
+        (Board(4, holes=["d1"]), {"start": "b4"}, 8),
+        (Board(5), {"start": (4, 4)}, 304),
+        (Board(3, 7), {"end": (1, 5)}, 28),
+    ],
+)
+def test_a_start_that_is_swept_late_is_still_an_end_of_the_tour(board, ends, expected, backend):
+    assert count_tours(board, **ends, method="sweep", backend=backend) == expected
+
+
 def test_the_chessboard():
     assert count_tours(8, closed=True) == 13267364410532
 

@@ -1,7 +1,9 @@
 """The sweep as a dictionary of frontier states. It shares no tables with the compiled one.
 
 A state gives each frontier vertex a *mate*: itself while it has no edge, the far end of its path
-while it has one, and FULL once it has two.
+while it has one, and FULL once it has two. A finished cycle is a state like any other, and is
+counted only after the last turn, because a vertex that is full may still forbid it: the start does
+so unless its own turn joins it to the apex.
 """
 
 from collections import defaultdict
@@ -21,7 +23,6 @@ def count_cycles(graph: Graph, tick: Callable[[float, int], None]) -> int:
         for end in (*later, *[vertex] * len(later)):
             edges_left[end] += 1
 
-    cycles = 0
     frontier: list[int] = []
     states: dict[tuple[int, ...], int] = {(): 1}
     for vertex, later in enumerate(graph.later):
@@ -39,12 +40,12 @@ def count_cycles(graph: Graph, tick: Callable[[float, int], None]) -> int:
                 tick(vertex + index / len(states), len(states) + len(following))
             before = dict(zip(frontier, state, strict=True)) | fresh
             for mates, closed in _outcomes(before, vertex, choices[_missing(before, vertex)]):
-                if closed:
-                    cycles += ways * (all_seen and set(mates.values()) == {FULL})
-                elif all(_missing(mates, u) <= left for u, left in pressed):
+                if closed and not (all_seen and set(mates.values()) == {FULL}):
+                    continue  # The cycle leaves out a vertex.
+                if all(_missing(mates, u) <= left for u, left in pressed):
                     following[tuple([mates[u] for u in next_frontier])] += ways
         frontier, states = next_frontier, following
-    return cycles
+    return states.get((), 0)
 
 
 def _choices(graph: Graph, vertex: int) -> list[list[tuple[int, ...]]]:
