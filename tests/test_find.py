@@ -12,11 +12,14 @@ from hypothesis import given, settings
 
 import oracle
 from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, find_tour, iter_tours
+from knights._backtrack.driver import Backtracker
 from knights._deadline import Deadline
 from knights._find import ladder
 from knights._find.circuit import Layout, make_circuit
 from knights._find.job import Job
-from knights._find.restarts import Restarts
+from knights._find.restarts import backtrack, restart_in_mirrors
+from knights._find.sat import solve_by_sat
+from knights._find.turns import take_turns
 from knights._obstacles import find_obstacle
 from knights._problem import make_problem
 from problems import problems
@@ -43,15 +46,32 @@ def checked(board, seed=None, backend="auto", **wishes):
 
 
 def by_sat(problem):
-    from knights._find.sat import sat_method
-
     layout = Layout(problem.board)
     job = Job(1, Deadline(60), "compiled")
-    return sat_method(problem, layout, make_circuit(layout, problem), job)(100)
+    return take_turns([(solve_by_sat(problem, layout, make_circuit(layout, problem), job), 1)])
 
 
 def by_restarts(problem, seed):
-    return Restarts(problem, Job(seed, Deadline(60), "compiled")).run(100)
+    return take_turns([(restart_in_mirrors(problem, Job(seed, Deadline(60), "compiled")), 1)])
+
+
+def by_backtracking(problem):
+    return take_turns([(backtrack(problem, Job(0, Deadline(60), "compiled")), 1)])
+
+
+def never_decides(*_):
+    while True:
+        yield 0.001
+
+
+def withdraw(monkeypatch, *methods):
+    for method in methods:
+        monkeypatch.setattr(ladder, method, never_decides)
+
+
+def planted_clues(side, count, seed):
+    planted = list(find_tour(side, seed=seed))
+    return {step + 1: planted[step] for step in random.Random(seed).sample(range(side**2), count)}
 
 
 def holed(rows, cols, pairs, seed):
@@ -78,7 +98,8 @@ def test_each_exact_method_agrees_with_brute_force(wishes):
     tours = oracle.all_tours(**wishes)
     if problem.size == 1 or find_obstacle(problem):
         return
-    for method in by_sat, *(functools.partial(by_restarts, seed=seed) for seed in range(8)):
+    mirrored = [functools.partial(by_restarts, seed=seed) for seed in range(8)]
+    for method in by_sat, by_backtracking, *mirrored:
         if tours:
             assert oracle.is_tour(path=method(problem), **wishes)
         else:
@@ -159,10 +180,51 @@ def test_reasons(board, wishes, words, extra):
 
 
 def test_a_count_of_zero_settles_a_narrow_board(backend, monkeypatch):
-    monkeypatch.setattr(Restarts, "run", lambda *_: None)  # it might get there first
+    withdraw(monkeypatch, "backtrack", "restart_in_mirrors")  # they might get there first
     monkeypatch.setitem(sys.modules, "pysat", None)
     with pytest.raises(NoTourError, match="comes to 0"):
         find_tour((3, 8), start=(1, 2), timeout=60, backend=backend)
+
+
+def test_methods_share_the_time_as_asked():
+    spent = {"long turns": 0, "short turns": 0}
+
+    def method(name, seconds):
+        while spent[name] < 600:
+            spent[name] += seconds
+            yield seconds
+        return name
+
+    methods = [(method("long turns", 10), 1), (iter(()), 5), (method("short turns", 1), 3)]
+    assert take_turns(methods) == "short turns"
+    assert 200 <= spent["long turns"] <= 210
+
+
+def test_finding_does_little_more_work_than_listing(monkeypatch):
+    clues = planted_clues(10, 12, seed=10)
+    listing = Backtracker(make_problem(10, clues=clues), "warnsdorff", "compiled")
+    first = listing.next_tour()
+    assert listing.stats.pops > 1000, "the puzzle should take many turns"
+    searches, begin = [], Backtracker.__init__
+
+    def recorded(search, *arguments, **options):
+        searches.append(search)
+        begin(search, *arguments, **options)
+
+    monkeypatch.setattr(Backtracker, "__init__", recorded)
+    monkeypatch.setitem(sys.modules, "pysat", None)
+    assert checked(Board(10), clues=clues)
+    assert sum(search.work for search in searches) < 2 * listing.work
+
+    withdraw(monkeypatch, "restart_in_mirrors")
+    assert find_tour(10, clues=clues) == first
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_contest_ends_alike_on_both_back_ends(seed, monkeypatch):
+    monkeypatch.setattr("knights._find.restarts._TURN_WORK", 1)
+    wishes = {"board": Board(8), "clues": planted_clues(8, 8, seed), "seed": seed}
+    assert checked(**wishes, backend="compiled") == checked(**wishes, backend="python")
 
 
 @pytest.mark.parametrize("board", [Board(8), Board(40), Board(9, holes=["a1"])])
@@ -176,9 +238,7 @@ def test_seeds_give_different_tours_repeatably(board):
 
 @pytest.mark.parametrize("count", [1, 3, 6, 10, 20])
 def test_scattered_clues(count, extra):
-    planted = list(find_tour(8, seed=count))
-    clues = {step + 1: planted[step] for step in random.Random(count).sample(range(64), count)}
-    assert checked(Board(8), clues=clues)
+    assert checked(Board(8), clues=planted_clues(8, count, seed=count))
 
 
 @pytest.mark.parametrize("closed", [False, True])
@@ -213,6 +273,6 @@ def test_time_outs(board, backend):
 
 def test_a_time_out_names_the_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pysat", None)
-    monkeypatch.setattr(Restarts, "run", lambda *_: Deadline(0).check())
+    monkeypatch.setattr(ladder, "take_turns", lambda _: Deadline(0).check())
     with pytest.raises(SearchTimeout, match=r"knights\[sat\]"):
         find_tour(8, clues={30: "e4"})

@@ -8,10 +8,14 @@ import pytest
 
 from knights import SearchTimeout
 from knights._deadline import Deadline
+from knights._find import sat
 
-sat = pytest.importorskip("knights._find.sat", exc_type=ModuleNotFoundError)
+pytest.importorskip("pysat")
 
-ENDLESS = 10**15
+
+@pytest.fixture
+def endless_turns(monkeypatch):
+    monkeypatch.setattr(sat, "_FIRST_PROPAGATIONS", 10**15)
 
 
 def pigeonholes(deadline):
@@ -25,26 +29,26 @@ def pigeonholes(deadline):
     return formula
 
 
-def test_the_solver_stops_when_its_conflicts_run_out():
-    assert pigeonholes(Deadline()).solve(100) is None
+def test_the_solver_ends_its_turn_and_says_how_long_it_took():
+    assert 0 < next(pigeonholes(Deadline(60)).solve()) < 0.1
 
 
-def test_a_time_out_stops_the_solver():
+def test_a_time_out_stops_the_solver(endless_turns):
     deadline = Deadline()
     formula = pigeonholes(deadline)
     deadline.seconds = 0.1
     deadline.restart()
     with pytest.raises(SearchTimeout):
-        formula.solve(ENDLESS)
+        next(formula.solve())
 
 
-def test_ctrl_c_stops_the_solver_and_works_again():
+def test_ctrl_c_stops_the_solver_and_works_again(endless_turns):
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         for _ in range(2):
             formula = pigeonholes(Deadline())
             threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
             with pytest.raises(KeyboardInterrupt):
-                formula.solve(ENDLESS)
+                next(formula.solve())
     finally:
         signal.signal(signal.SIGINT, previous)

@@ -90,6 +90,11 @@ class Backtracker:
         return self._stack.depth
 
     @property
+    def work(self) -> int:
+        """The cost of the search on the present stack, in steps that would take as long."""
+        return self._stack.work
+
+    @property
     def stats(self) -> Stats:
         stack, (pushes, pops, tours) = self._stack, self._uncounted
         return Stats(stack.pushes - pushes, stack.pops - pops, stack.tours - tours)

@@ -5,6 +5,7 @@ from itertools import islice
 
 from knights._board import squares_of
 from knights._obstacles import find_obstacle
+from knights._obstacles.distances import distance_obstacle
 from knights._problem import Problem
 from knights._squares import Square
 
@@ -24,4 +25,6 @@ def searched_starts(problem: Problem) -> Iterator[Square]:
 
 def is_hopeless(problem: Problem, start: Square) -> bool:
     """Whether a quick proof rules out every tour from a legal start."""
-    return start == problem.end or find_obstacle(problem._replace(start=start)) is not None
+    begun = problem._replace(start=start)
+    # Distance may rule out nearly every start, and does so without a look at the whole board.
+    return start == problem.end or bool(distance_obstacle(begun) or find_obstacle(begun))

@@ -3,32 +3,31 @@
 It never gives a tour, so limiting its turns by the clock cannot change which tour is found.
 """
 
+from knights._backtrack.count import STEPS_PER_SECOND
 from knights._deadline import Deadline
 from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.job import Job
+from knights._find.turns import Turns
 from knights._problem import Problem
 
-_SECONDS = 0.5  # for each unit of effort
+_FIRST_SECONDS = 0.03
+_GROWTH = 3  # a sweep that is cut short must begin again, so the turns grow quickly
 
 
-class Disproof:
-    def __init__(self, problem: Problem, job: Job) -> None:
-        self._problem = problem
-        self._job = job
-        self._is_futile = False
-
-    def run(self, effort: int) -> None:
+def disprove(problem: Problem, job: Job) -> Turns:
+    slowness = STEPS_PER_SECOND["compiled"] / STEPS_PER_SECOND[job.backend]
+    seconds = _FIRST_SECONDS
+    while True:
+        yield seconds
         from knights._sweep import has_tour
 
-        if self._is_futile:
-            return
-        turn = Deadline(max(0, min(_SECONDS * effort, self._job.deadline.remaining())))
+        turn = Deadline(max(0, min(slowness * seconds, job.deadline.remaining())))
         try:
-            if not has_tour(self._problem, backend=self._job.backend, deadline=turn):
-                raise NoTourError("an exhaustive count of the tours comes to 0")
+            if has_tour(problem, backend=job.backend, deadline=turn):
+                return None  # another method must find it
+            raise NoTourError("an exhaustive count of the tours comes to 0")
         except SearchTimeout:
-            self._job.deadline.check()
+            job.deadline.check()
+            seconds *= _GROWTH
         except LimitError:
-            self._is_futile = True
-        else:
-            self._is_futile = True  # there is a tour, which another method must find
+            return None

@@ -1,28 +1,24 @@
 """The order in which methods are tried: quick proofs, tiling, merging, and then exact search."""
 
 import importlib.util
-from collections.abc import Callable
-from typing import TypeAlias
 
 from knights._backtrack.stack import MAX_CELLS as MAX_BACKTRACKED
 from knights._board import KNIGHT, MAX_ARRAY_CELLS, Board, require_at_most, squares_of
 from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.circuit import Layout, is_exact, make_circuit
-from knights._find.disproof import Disproof
+from knights._find.disproof import disprove
 from knights._find.job import Job
-from knights._find.merging import Merger
-from knights._find.restarts import Restarts
+from knights._find.merging import Merger, keep_merging
+from knights._find.restarts import backtrack, restart_in_mirrors
+from knights._find.sat import solve_by_sat
 from knights._find.tiling import MAX_BLOCK, tile
+from knights._find.turns import take_turns
 from knights._machine import free_memory, show_bytes
 from knights._obstacles import refuse_if_impossible
 from knights._obstacles.steps import given_steps
 from knights._problem import Problem
 from knights._squares import describe
 from knights._tour import Tour, trusted_tour
-
-# A method does work in proportion to the effort that it is given. It returns a tour, raises
-# `NoTourError`, or returns None to be called again with more.
-Method: TypeAlias = Callable[[int], Tour | None]
 
 MAX_MERGED = 2048 * 2048
 MAX_SWEPT_SIDE = 6
@@ -61,33 +57,24 @@ def climb(problem: Problem, job: Job) -> Tour:
 
 
 def _settle(problem: Problem, layout: Layout, merger: Merger, job: Job) -> Tour:
-    """Give the remaining methods turns, each twice as long as the last, until one decides."""
-
-    def merge(effort: int) -> Tour | None:
-        return layout.tour(merger.path()) if merger.merge(_PATIENCE * effort) else None
-
-    methods: list[Method] = [Restarts(problem, job).run]
+    """Run the remaining methods side by side. Listing's own search has a third or more."""
+    methods = [(restart_in_mirrors(problem, job), 1), (backtrack(problem, job), 3)]
     if is_exact(problem):
-        methods.append(merge)
+        methods.append((keep_merging(merger, layout), 1))
     if min(problem.board.rows, problem.board.cols) <= MAX_SWEPT_SIDE and not problem.clues:
-        methods.append(Disproof(problem, job).run)
+        methods.append((disprove(problem, job), 2))
     advice = ""
     if problem.size <= (MAX_SAT_SQUARES if is_exact(problem) else MAX_SAT_SQUARES_WITH_CLUES):
         if importlib.util.find_spec("pysat") is None:
             advice = "; the extra knights[sat] installs a SAT solver, which settles most such cases"
         else:
-            from knights._find.sat import sat_method
-
-            methods.append(sat_method(problem, layout, merger.circuit, job))
-    effort = 1
+            methods.append((solve_by_sat(problem, layout, merger.circuit, job), 2))
     try:
-        while True:
-            for method in methods:
-                if tour := method(effort):
-                    return tour
-            effort *= 2
+        tour = take_turns(methods)
     except SearchTimeout as timeout:
         raise SearchTimeout(f"{timeout}{advice}") from None
+    assert tour is not None  # the backtracker never withdraws
+    return tour
 
 
 def _no_cover(problem: Problem, layout: Layout, stuck: int) -> str:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from knights._find.circuit import Circuit, Vertices
+from knights._find.circuit import Circuit, Layout, Vertices
 from knights._find.job import Job
+from knights._find.turns import Turns
 
 if TYPE_CHECKING:
     from knightcore.cycles import Cover as CompiledCover
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _SLICE = 50_000  # vertices searched between looks at the clock
 _ODDS = 8  # a round forces one in this many of the edges between cycles
 _LEAST_REACH = 32  # vertices that the repair of a forced edge may search
+_ROUND_SECONDS = 1.5e-7  # for each vertex
 
 
 class Merger:
@@ -41,13 +43,17 @@ class Merger:
         fewest = cycles = self._kernel.merge()
         idle = 0
         while cycles > 1 and idle < patience:
-            self._deadline.check()
-            self._kernel.shake(_ODDS, _LEAST_REACH)
-            self._deadline.check()
-            cycles = self._kernel.merge()
+            cycles = self.shake_and_merge()
             idle = 0 if cycles < fewest else idle + 1
             fewest = min(fewest, cycles)
         return cycles == 1
+
+    def shake_and_merge(self) -> int:
+        """One round. Returns the number of cycles left."""
+        self._deadline.check()
+        self._kernel.shake(_ODDS, _LEAST_REACH)
+        self._deadline.check()
+        return self._kernel.merge()
 
     def path(self) -> Vertices:
         """The squares' vertices in the order of the tour, once the cover is one cycle."""
@@ -58,6 +64,13 @@ class Merger:
         else:
             self._kernel.walk(min(self.links[last].tolist()), last, order)
         return order
+
+
+def keep_merging(merger: Merger, layout: Layout) -> Turns:
+    """Go on with a cover that `merge` gave up on."""
+    while merger.shake_and_merge() > 1:
+        yield _ROUND_SECONDS * merger.circuit.size
+    return layout.tour(merger.path())
 
 
 def _kernel(circuit: Circuit, links: Vertices, job: Job) -> "CompiledCover | PythonCover":

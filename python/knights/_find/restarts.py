@@ -1,9 +1,10 @@
-"""Backtracking, begun afresh on mirrored and reversed copies of the problem.
+"""Backtracking: one search that goes on to its end, and others that begin afresh in a mirror.
 
 A search that goes wrong early can take for ever to recover, where the same search in a mirror ends
 at once. The copies have the same tours, so exhausting any one proves that there is none.
 """
 
+import math
 from itertools import product
 from typing import NamedTuple
 
@@ -11,11 +12,17 @@ from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
 from knights._board import Board
 from knights._errors import NoTourError
 from knights._find.job import Job
+from knights._find.turns import Turns
 from knights._problem import Problem
 from knights._squares import Square
 from knights._tour import Tour
 
-_STEPS = 2000  # for each view and unit of effort, beyond a few for each square
+_WORK_SECONDS = 2e-8  # for each unit of a stack's `work`
+_SET_UP_SECONDS = 1e-5  # for each square of a mirrored copy
+_START_WORK = 100  # for each square, to put one start through the quick proofs
+_FIRST_WORK = 20  # for each square, in a view's first search
+_TURN_WORK = 1 << 16  # a step may survey every square, so large boards take fewer in a turn
+_FEWEST_STEPS = 64
 
 
 class View(NamedTuple):
@@ -48,26 +55,36 @@ class View(NamedTuple):
         return Tour(board, squares[::-1] if self.backwards else squares)
 
 
-class Restarts:
-    def __init__(self, problem: Problem, job: Job) -> None:
-        self._problem = problem
-        self._job = job
-        views = [View(*flags) for flags in product((False, True), repeat=3)]
-        first = job.seed % len(views)
-        self._views = views[first:] + views[:first]
+def backtrack(problem: Problem, job: Job, most_work: float = math.inf) -> Turns:
+    """The search with which `iter_tours` begins. It withdraws after `most_work`."""
+    search = Backtracker(problem, "warnsdorff", job.backend, heartbeat=job.deadline.check)
+    steps, paid = max(_FEWEST_STEPS, _TURN_WORK // problem.size), 0
+    while paid < most_work:
+        if tour := search.next_tour(steps):
+            return tour
+        if search.exhausted:
+            raise NoTourError(_reason(search))
+        work = search.work + _START_WORK * problem.size * len(search.tried_starts)
+        yield _WORK_SECONDS * (work - paid)
+        paid = work
+    return None
 
-    def run(self, effort: int) -> Tour | None:
-        problem, job = self._problem, self._job
-        for view in self._views:
-            job.deadline.check()
-            search = Backtracker(
-                view.problem(problem), "warnsdorff", job.backend, heartbeat=job.deadline.check
-            )
-            if tour := search.next_tour(_STEPS * effort + 2 * problem.size):
-                return view.tour(problem.board, tour)
-            if search.exhausted:
-                raise NoTourError(_reason(search))
-        return None
+
+def restart_in_mirrors(problem: Problem, job: Job) -> Turns:
+    """Search each view in turn, for twice as long in each round. The seed picks the first."""
+    # If only one end is given, a search from the other would have to try every square as a start.
+    has_start, has_end = problem.start is not None, problem.end is not None
+    directions = (False, True) if has_start == has_end else (has_end,)
+    views = [View(*flags) for flags in product((False, True), (False, True), directions)]
+    attempt = 0
+    while True:
+        job.deadline.check()
+        view = views[(job.seed + attempt) % len(views)]
+        work = _FIRST_WORK * problem.size << attempt // len(views)
+        if tour := (yield from backtrack(view.problem(problem), job, work)):
+            return view.tour(problem.board, tour)
+        yield _SET_UP_SECONDS * problem.size
+        attempt += 1
 
 
 def _reason(search: Backtracker) -> str:

@@ -1,40 +1,37 @@
 """Exact search by a SAT solver, from the optional python-sat package."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from collections.abc import Generator, Iterable, Iterator
 from itertools import combinations, count, pairwise
 
 import numpy as np
-from pysat.solvers import Minisat22
 
 from knights._deadline import Deadline
 from knights._errors import NoTourError
 from knights._find.circuit import Circuit, Layout, is_exact
 from knights._find.job import Job
 from knights._find.merging import Merger
+from knights._find.turns import Turns
 from knights._obstacles.steps import given_steps
 from knights._problem import Problem
-from knights._tour import Tour
 
-_CONFLICTS = 20_000  # for each unit of effort
-_COVERS = 200  # likewise
 _POLL_SECONDS = 0.05
 _MOST_MOVES = 10  # a square's eight, and two to the handle
 
+_FIRST_PROPAGATIONS = 100_000
+_PROPAGATION_SECONDS = 1.5e-7
+_IMPORT_SECONDS = 0.02
+_VERTEX_SECONDS = 2e-4  # to write the clauses of a vertex's edges
+_PLACE_SECONDS = 1e-5  # to write those of one step on one square
+_COVER_SECONDS = 5e-6  # for each vertex, to read a cover and bar its cycles
 
-def sat_method(
-    problem: Problem, layout: Layout, circuit: Circuit, job: Job
-) -> Callable[[int], Tour | None]:
-    """A method for the ladder. Its formula is large, so it is made only at the first turn."""
 
-    @cache
-    def encoding() -> _ByEdges | _BySteps:
-        if is_exact(problem):
-            return _ByEdges(layout, circuit, job)
-        return _BySteps(problem, layout, job)
-
-    return lambda effort: encoding().run(effort)
+def solve_by_sat(problem: Problem, layout: Layout, circuit: Circuit, job: Job) -> Turns:
+    """The formula is large, so it is written only once the other methods have had as long."""
+    if is_exact(problem):
+        yield _IMPORT_SECONDS + _VERTEX_SECONDS * circuit.size
+        return (yield from _ByEdges(layout, circuit, job).run())
+    yield _IMPORT_SECONDS + _PLACE_SECONDS * problem.size**2
+    return (yield from _BySteps(problem, layout, job).run())
 
 
 class _Formula:
@@ -45,9 +42,12 @@ class _Formula:
     """
 
     def __init__(self, deadline: Deadline) -> None:
+        from pysat.solvers import Minisat22
+
         self._solver = Minisat22()
         self._deadline = deadline
         self._variables = count(1)
+        self._paid = 0  # propagations
 
     def variable(self) -> int:
         return next(self._variables)
@@ -71,9 +71,28 @@ class _Formula:
         for three in combinations(literals, 3):
             self.any_of(-literal for literal in three)
 
-    def solve(self, conflicts: int) -> set[int] | None:
-        """The true literals of a solution, or None if the conflicts allowed run out first."""
-        self._solver.conf_budget(conflicts)
+    def solve(self) -> Generator[float, None, set[int]]:
+        """Take turns, and return the true literals of a solution."""
+        while True:
+            # The solver restarts at each turn, so the turns grow with the work done.
+            is_satisfied = self._solve_within(_FIRST_PROPAGATIONS + self._paid // 2)
+            if is_satisfied is False:
+                raise NoTourError(
+                    "an exhaustive search, by a SAT solver, ruled out every possibility"
+                )
+            if is_satisfied:
+                return set(self._solver.get_model())
+            yield self.unpaid_seconds()
+
+    def unpaid_seconds(self) -> float:
+        """The solver's time since this was last asked."""
+        before, self._paid = self._paid, self._solver.accum_stats()["propagations"]
+        return _PROPAGATION_SECONDS * (self._paid - before)
+
+    def _solve_within(self, propagations: int) -> bool | None:
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        self._solver.prop_budget(propagations)
         with ThreadPoolExecutor(1) as pool:
             try:
                 outcome = pool.submit(self._solver.solve_limited, expect_interrupt=True)
@@ -82,9 +101,8 @@ class _Formula:
             except BaseException:
                 self._solver.interrupt()
                 raise
-        if outcome.result() is False:
-            raise NoTourError("an exhaustive search, by a SAT solver, ruled out every possibility")
-        return set(self._solver.get_model()) if outcome.result() else None
+        is_satisfied: bool | None = outcome.result()
+        return is_satisfied
 
 
 class _ByEdges:
@@ -106,11 +124,9 @@ class _ByEdges:
             else:  # a tip of the handle, whose edge along the handle is forced
                 formula.one_of([edge for other, edge in edges.items() if other < circuit.squares])
 
-    def run(self, effort: int) -> Tour | None:
-        for _ in range(_COVERS * effort):
-            true = self._formula.solve(_CONFLICTS * effort)
-            if true is None:
-                break
+    def run(self) -> Turns:
+        while True:
+            true = yield from self._formula.solve()
             links = [[to for to, edge in edges.items() if edge in true] for edges in self._edges]
             self._merger.links[:] = links
             if self._merger.merge(patience=0):
@@ -118,7 +134,7 @@ class _ByEdges:
             # Barring the merged cycles too saves many rounds: they are the ones that resist.
             for cycle in {*_cycles(links), *_cycles(self._merger.links.tolist())}:
                 self._formula.any_of(self._exits(cycle))
-        return None
+            yield self._formula.unpaid_seconds() + _COVER_SECONDS * len(links)
 
     def _exits(self, cycle: frozenset[int]) -> Iterator[int]:
         for vertex in sorted(cycle):
@@ -166,9 +182,7 @@ class _BySteps:
                     onward = [there[other] for other in neighbours[vertex] if other in there]
                     formula.any_of([-variable, *onward])
 
-    def run(self, effort: int) -> Tour | None:
-        true = self._formula.solve(_CONFLICTS * effort)
-        if true is None:
-            return None
+    def run(self) -> Turns:
+        true = yield from self._formula.solve()
         path = [vertex for step in self._steps for vertex, used in step.items() if used in true]
         return self._layout.tour(np.array(path, np.int32))
