@@ -33,8 +33,9 @@ class Problem(NamedTuple):
         return self.closed and self.start is None and self.end is None and not self.clues
 
     def as_json(self) -> dict[str, object]:
-        """The board and the ends, under the names of their arguments."""
+        """The board, the ends and any clues, under the names of their arguments."""
         board = self.board
+        clues = {str(step): list(square) for step, square in self.clues}
         return {
             "rows": board.rows,
             "cols": board.cols,
@@ -43,6 +44,7 @@ class Problem(NamedTuple):
             "start": self.start and list(self.start),
             "end": self.end and list(self.end),
             "closed": self.closed,
+            **({"clues": clues} if clues else {}),
         }
 
     def __str__(self) -> str:

@@ -114,8 +114,7 @@ def _any_number_of_digits() -> Iterator[None]:
 
 
 def _json(problem: Problem, **results: object) -> str:
-    clues = {"clues": dict(problem.clues)} if problem.clues else {}
-    return json.dumps(problem.as_json() | clues | results) + "\n"
+    return json.dumps(problem.as_json() | results) + "\n"
 
 
 def _table_text(problem: Problem, table: NDArray[np.object_], as_json: bool) -> str:

@@ -52,7 +52,7 @@ def count_tours(
         clues: the squares of some steps, which are numbered from 1.
         method: `"sweep"` takes time and memory exponential in the board's shorter side.
             `"backtrack"` takes no memory, and time in proportion to the count; only it can use
-            clues between the first and last steps. `"auto"` picks the cheaper.
+            scattered clues, unlike those of a half-played game. `"auto"` picks the cheaper.
         backend: `"compiled"`, `"python"`, or `"auto"` for what `knights.backend()` gives.
         threads: by default, as many as the processors that this process may use.
         progress: True or False for a bar or none, or a function given the fraction done.

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from knights._board import Board
 from knights._count.method import choose_counter
+from knights._count.runs import without_clues
 from knights._count.settings import Cost, Method, Settings
 from knights._errors import LimitError
 from knights._problem import Problem
@@ -31,7 +32,7 @@ def _cost(problem: Problem, settings: Settings) -> Cost:
     try:
         return choose_counter(problem, settings).cost
     except LimitError:  # "auto" would refuse, but the question is what it would take
-        method: Method = "backtrack" if problem.clues else "sweep"
+        method: Method = "backtrack" if without_clues(problem) is None else "sweep"
         return choose_counter(problem, settings._replace(method=method)).cost
 
 

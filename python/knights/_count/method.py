@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from knights._backtrack.count import STEPS_PER_SECOND, count_by_backtracking
 from knights._backtrack.estimate import estimate_steps
+from knights._count.runs import without_clues
 from knights._count.settings import Cost, Settings
 from knights._errors import InputError, LimitError
 from knights._machine import show_seconds
@@ -52,6 +53,14 @@ class Backtracking(NamedTuple):
         speed = STEPS_PER_SECOND[backend]
         return estimate_steps(self.problem, backend, deadline, enough * speed) / speed
 
+    def takes_less(self, seconds: float) -> bool:
+        return self.seconds(seconds) < seconds
+
+    @property
+    def patience(self) -> float:
+        """The longest search that "auto" starts, in seconds of one thread."""
+        return LONGEST_SEARCH_SECONDS * self.settings.threads
+
     def count(self, report: Report) -> int:
         settings = self.settings
         return count_by_backtracking(
@@ -66,48 +75,52 @@ class Backtracking(NamedTuple):
 def choose_counter(problem: Problem, settings: Settings) -> Counter:
     """The method asked for, or else the cheaper one."""
     sweep_only = settings.method == "sweep" or settings.workdir is not None
-    if sweep_only and problem.clues:
+    rest = without_clues(problem)
+    if sweep_only and rest is None:
         raise InputError(
-            f"the sweep knows no step numbers, so it cannot use the clue for step "
-            f"{problem.clues[0][0]}; count with method 'backtrack' or 'auto', and no workdir"
+            "the sweep knows no step numbers, so it can use clues only for the first steps and "
+            "the last, with no gap; count with method 'backtrack' or 'auto', and no workdir"
         )
     if find_obstacle(problem):
         return Known(0)
-    if problem.size == 1:
-        return Known(1)
     search = Backtracking(problem, settings)
-    tiny = problem.size <= TINY_SQUARES[settings.backend]
+    if rest is None:
+        return search if settings.method == "backtrack" else _unless_endless(search)
+    if problem.clues and find_obstacle(rest):
+        return Known(0)
+    if rest.size == 1:
+        return Known(1)
+    tiny = rest.size <= TINY_SQUARES[settings.backend]
     if settings.method == "backtrack" or (tiny and not sweep_only):
         return search
-    if problem.clues:
-        return _unless_endless(search)
 
     from knights._sweep import prepare_sweep
 
-    sweep = prepare_sweep(problem, settings)
+    sweep = prepare_sweep(rest, settings)
     if sweep_only:
         return sweep
     try:
         sweep.check_limits()
     except LimitError:
-        if _takes_less(search, LONGEST_SEARCH_SECONDS):
+        # Clues may leave few enough tours to search for, on a board of any size.
+        if (problem.clues or _can_be_estimated(problem)) and search.takes_less(search.patience):
             return search
         raise
-    seconds = sweep.cost.seconds
-    if seconds > QUICK_SECONDS and _takes_less(search, seconds / SEARCH_MARGIN):
-        return search
+    seconds, search = sweep.cost.seconds, Backtracking(rest, settings)
+    if seconds > QUICK_SECONDS and _can_be_estimated(rest):
+        return search if search.takes_less(seconds / SEARCH_MARGIN) else sweep
     return sweep
 
 
-def _takes_less(search: Backtracking, seconds: float) -> bool:
-    return search.problem.size <= MAX_SEARCH_SQUARES and search.seconds(seconds) < seconds
+def _can_be_estimated(problem: Problem) -> bool:
+    return problem.size <= MAX_SEARCH_SQUARES
 
 
 def _unless_endless(search: Backtracking) -> Backtracking:
     seconds = search.seconds()
-    if seconds > LONGEST_SEARCH_SECONDS * search.settings.threads:
+    if seconds > search.patience:
         raise LimitError(
-            f"clues between the first and last steps need backtracking, which would take about "
+            f"scattered clues need backtracking, which would take about "
             f"{show_seconds(seconds / search.settings.threads)} here. Give more clues, or ask for "
             "method='backtrack' (--method backtrack) to start it anyway"
         )
