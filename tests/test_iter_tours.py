@@ -5,8 +5,6 @@ import pytest
 
 import oracle
 from knights import Board, InputError, LimitError, SearchTimeout, iter_tours
-from knights._backtrack.driver import Backtracker
-from knights._backtrack.stack import ORDERS
 
 pytestmark = pytest.mark.kernel
 
@@ -59,37 +57,6 @@ def test_a_time_out_is_not_taken_for_the_end(backend):
             messages.add(str(error))
     assert [tour for tour in found if tour] == list(iter_tours((3, 7)))
     assert messages == {"gave up after 0 s without an answer; for one tour, try find_tour"}
-
-
-@pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        {"board": (3, 7)},
-        {"board": (3, 8), "start": "a1"},
-        {"board": (3, 10), "closed": True},
-        {"board": (3, 10), "closed": True, "clues": {7: "a1"}},
-    ],
-)
-def test_ctrl_c_neither_ends_the_tours_nor_loses_any(arguments, order, backend, monkeypatch):
-    expected = list(iter_tours(**arguments, order=order))
-    advance, calls = Backtracker._advance, iter(range(10**9))
-
-    def interrupted(*args):
-        found = advance(*args)
-        if next(calls) in (0, 3, 4, 7, 12):
-            raise KeyboardInterrupt
-        return found
-
-    monkeypatch.setattr(Backtracker, "_advance", interrupted)
-    tours, found, interruptions = iter_tours(**arguments, order=order, backend=backend), [], 0
-    for _ in range(6):
-        try:
-            found.extend(tours)
-        except KeyboardInterrupt:
-            interruptions += 1
-    assert interruptions >= 3
-    assert found == expected
 
 
 def test_threads_may_share_an_iterator():

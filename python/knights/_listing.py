@@ -1,21 +1,23 @@
 """`iter_tours`: every tour, one at a time."""
 
 import operator
-import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from knights._backend import BackendChoice, choose_backend
 from knights._backtrack.driver import Backtracker
+from knights._backtrack.sharing import SharedSearch, exclusive
 from knights._backtrack.stack import ORDERS, Order
 from knights._board import BoardLike
 from knights._checks import check_choice
 from knights._deadline import Deadline
-from knights._errors import SearchTimeout
 from knights._obstacles import find_obstacle
 from knights._problem import make_problem
 from knights._squares import SquareLike
 from knights._tour import Tour, trusted_tour
+
+# Enough to spread the cost of a batch, and few enough to be made between frequent interruptions.
+_MOST_READY = 512
 
 
 def iter_tours(
@@ -46,57 +48,38 @@ def iter_tours(
     if find_obstacle(problem):
         return iter(())
     heartbeat = partial(deadline.check, "; for one tour, try find_tour")
-    return _Tours(partial(Backtracker, problem, order, chosen, heartbeat=heartbeat), deadline)
+    return _Tours(Backtracker(problem, order, chosen, heartbeat=heartbeat), deadline)
 
 
-class _Tours(Iterator[Tour]):
+class _Tours(SharedSearch, Iterator[Tour]):
     """Not a generator, which would seem to have run out of tours after a time-out or Ctrl-C."""
 
-    def __init__(self, new_search: Callable[[], Backtracker], deadline: Deadline) -> None:
-        self._new_search = new_search
-        self._search = new_search()
+    def __init__(self, search: Backtracker, deadline: Deadline) -> None:
+        super().__init__(search)
         self._deadline = deadline
-        self._batches = self._search.batches()
         self._ready: Iterator[Tour] = iter(())
-        self._latest: Tour | None = None  # the last to be made ready
-        self._was_interrupted = False
-        self._lock = threading.Lock()
 
     def __next__(self) -> Tour:
-        while (tour := next(self._ready, None)) is None:
-            with self._lock:
-                if not operator.length_hint(self._ready):  # or another thread has refilled it
-                    self._refill()
-        return tour
+        while True:
+            for tour in self._ready:  # `next` is a call, and Ctrl-C after it would drop the tour
+                return tour
+            if not self._refill():
+                raise StopIteration
 
-    def _refill(self) -> None:
-        if self._was_interrupted:
-            self._go_back()
-        try:
-            tours = self._next_batch()
-            self._ready, self._latest = iter(tours), tours[-1]
-        except StopIteration:
-            raise
-        except SearchTimeout:
-            self._batches = self._search.batches()
-            raise
-        except BaseException:
-            self._was_interrupted = True
-            raise
-
-    def _go_back(self) -> None:
-        """Begin again after the latest tour, as Ctrl-C may have cost some that were found since."""
-        self._search = self._new_search()
-        if self._latest is not None:
-            self._search.skip_past(self._latest)
-        self._batches = self._search.batches()
-        self._was_interrupted = False
-
-    def _next_batch(self) -> list[Tour]:
+    @exclusive
+    def _refill(self) -> bool:
+        """Make some tours ready. False if none is left."""
+        if operator.length_hint(self._ready):  # another thread has done it
+            return True
         self._deadline.restart()
-        start, rows = next(self._batches)
-        board, moves, length = self._search.problem.board, rows.tobytes(), rows.shape[1]
-        return [
+        search = self._search
+        if (batch := search.seek_batch(_MOST_READY)) is None:
+            return False
+        start, rows = batch
+        board, moves, length = search.problem.board, rows.tobytes(), rows.shape[1]
+        tours = [
             trusted_tour(board, start, moves[row * length : (row + 1) * length])
             for row in range(len(rows))
         ]
+        self._ready, search.handed_out = iter(tours), search.found
+        return True

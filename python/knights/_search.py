@@ -1,9 +1,8 @@
 """`Search`: the backtracker's stack, in the user's hands."""
 
-import functools
-import threading
-from collections.abc import Callable, Mapping
-from typing import Any, Concatenate, NamedTuple, ParamSpec, Self, TypeAlias, TypeVar, final
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,7 @@ from knights._backend import BackendChoice, choose_backend
 from knights._backtrack.driver import Backtracker, Stats, Step
 from knights._backtrack.rules import why_illegal
 from knights._backtrack.saving import load, save
+from knights._backtrack.sharing import SharedSearch, exclusive
 from knights._backtrack.stack import ORDERS, Order
 from knights._board import BoardLike, as_square
 from knights._checks import check_choice, check_flag, check_integer
@@ -19,10 +19,6 @@ from knights._errors import InputError
 from knights._problem import make_problem
 from knights._squares import Square, SquareLike, describe
 from knights._tour import Tour
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Method: TypeAlias = Callable[Concatenate["Search", Arguments], Result]
 
 
 class Move(NamedTuple):
@@ -33,30 +29,8 @@ class Move(NamedTuple):
     tried: bool
 
 
-def _exclusive(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
-    """Give a method sole use of the search, and leave the search fit to go on after Ctrl-C."""
-
-    @functools.wraps(method)
-    def guarded(self: "Search", /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with self._lock:
-            if self._was_interrupted:
-                self._search.repair()
-                self._was_interrupted = False
-            try:
-                return method(self, *args, **kwargs)
-            except (InputError, IndexError):
-                raise
-            except BaseException:
-                # Python code may stop half-way through a deduction, but the path is still right.
-                # The repair replays it, which is slow on a large board, so it waits to be needed.
-                self._was_interrupted = True
-                raise
-
-    return guarded
-
-
 @final
-class Search:
+class Search(SharedSearch):
     """A backtracking search that can be watched, steered, copied and pickled.
 
     The arguments are those of `iter_tours`. With `prune=False` it walks into every dead end, as
@@ -70,7 +44,6 @@ class Search:
     """
 
     __module__ = "knights"  # the name that pickles hold
-    _was_interrupted = False
 
     def __init__(
         self,
@@ -84,15 +57,15 @@ class Search:
         prune: bool = True,
         backend: BackendChoice = "auto",
     ) -> None:
-        self._lock = threading.RLock()
-        self._search = Backtracker(
+        search = Backtracker(
             make_problem(board, start, end, closed, clues),
             check_choice("order", order, ORDERS),
             choose_backend(backend),
             prune=check_flag("prune", prune),
         )
+        super().__init__(search)
 
-    @_exclusive
+    @exclusive
     def push(self, square: SquareLike) -> None:
         """Make any legal move, tried or not. The search never undoes it by itself.
 
@@ -106,32 +79,41 @@ class Search:
             raise InputError(f"cannot move to {describe(target, problem.board.rows)}: {reason}")
         search.push(target)
 
-    @_exclusive
+    @exclusive
     def pop(self) -> Square:
         """Undo the top move, which then counts as tried, and return its square."""
         if not self._search.depth:
             raise IndexError("pop from an empty search")
         return self._search.pop()
 
-    @_exclusive
+    @exclusive
     def step(self) -> Step | None:
         """Push the first move that is neither tried nor pruned, or else pop. None if exhausted."""
         return None if self._search.exhausted else self._search.step()
 
-    @_exclusive
     def next_tour(self, max_steps: int | None = None) -> Tour | None:
         """Run to the next tour not yet returned. None if exhausted, or after `max_steps` steps."""
-        if max_steps is None:
-            return self._search.next_tour()
-        return self._search.next_tour(check_integer("max_steps", max_steps, least=0))
+        steps = math.inf if max_steps is None else check_integer("max_steps", max_steps, least=0)
+        while True:
+            search, tour, number = self._seek_tour(steps)
+            if tour is None:
+                return None
+            if search.handed_out < number:  # or else another thread has taken it
+                search.handed_out = number
+                return tour
 
-    @_exclusive
+    @exclusive
+    def _seek_tour(self, max_steps: float) -> tuple[Backtracker, Tour | None, int]:
+        search = self._search
+        return search, search.seek_tour(max_steps), search.found
+
+    @exclusive
     def moves(self) -> list[Move]:
         """Every legal move from the top, pruned or not, in the order in which they are tried."""
         tried = set(self._search.tried_at(self._search.depth))
         return [Move(square, onward, square in tried) for square, onward in self._search.moves()]
 
-    @_exclusive
+    @exclusive
     def clear(self) -> None:
         """Go back to the state of a new `Search`."""
         old = self._search
@@ -165,7 +147,7 @@ class Search:
             return self._search.tour()
 
     @property
-    @_exclusive
+    @exclusive
     def exhausted(self) -> bool:
         """Whether nothing is left to try above the last move made by hand."""
         return self._search.exhausted
@@ -188,18 +170,16 @@ class Search:
 
         return path_picture(self._search.problem.board, self.path)
 
-    @_exclusive
+    @exclusive
     def __getstate__(self) -> dict[str, Any]:
         return save(self._search)
 
     def __setstate__(self, saved: object) -> None:
-        self._lock = threading.RLock()
-        self._search = load(saved, choose_backend("auto"))
+        super().__init__(load(saved, choose_backend("auto")))
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        twin._lock = threading.RLock()
-        twin._search = load(self.__getstate__(), self._search.backend)
+        SharedSearch.__init__(twin, load(self.__getstate__(), self._search.backend))
         return twin
 
     def __deepcopy__(self, memo: object) -> Self:

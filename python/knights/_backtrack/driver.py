@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import takewhile
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -52,6 +51,7 @@ class Backtracker:
 
     The kernel searches from one start; choosing the starts is done here, for both back ends.
     `heartbeat` is called every few milliseconds while no tour is in sight, and may raise.
+    `sharing` gives the rules by which it survives Ctrl-C.
     """
 
     def __init__(
@@ -76,7 +76,8 @@ class Backtracker:
         self.pinned: list[int] = []  # the depths of the moves that the search may not undo
         self.tried_starts: set[Square] = set()
         self._is_hopeless = lru_cache(1)(lambda start: prune and is_hopeless(problem, start))
-        self.handed_out = False  # the tour on the stack, if there is one
+        self.handed_out = 0  # what `found` was when a tour was last handed out
+        self._rows = np.empty((1, problem.size - 1), np.uint8)  # the tours found since then
         self._next_start: Square | None = None
         self._later_starts = _starts(problem, prune)
         if problem.start is not None:
@@ -96,13 +97,16 @@ class Backtracker:
 
     @property
     def stats(self) -> Stats:
-        stack, (pushes, pops, tours) = self._stack, self._uncounted
-        return Stats(stack.pushes - pushes, stack.pops - pops, stack.tours - tours)
+        return _work_beyond(self._stack, self._uncounted)
 
     @stats.setter
     def stats(self, stats: Stats) -> None:
-        stack, (pushes, pops, tours) = self._stack, stats
-        self._uncounted = Stats(stack.pushes - pushes, stack.pops - pops, stack.tours - tours)
+        self._uncounted = _work_beyond(self._stack, stats)
+
+    @property
+    def found(self) -> int:
+        """How many times the path has become a tour."""
+        return self._stack.tours - self._uncounted.tours
 
     @property
     def exhausted(self) -> bool:
@@ -159,22 +163,46 @@ class Backtracker:
             return Step("pop", self._square(top))
         return Step("push", self._square(stack.cell_at(depth + 1)))
 
+    def seek_tour(self, max_steps: float = math.inf) -> Tour | None:
+        """Run to a tour that has not been handed out. None if exhausted or out of steps."""
+        last_step = self._steps() + max_steps
+        while not self._stack.holds_tour() or self.found == self.handed_out:
+            if self.exhausted or (steps_left := last_step - self._steps()) <= 0:
+                return None
+            if not self._advance(steps_left, self._rows):
+                self._heartbeat()
+        return self.tour()
+
+    def seek_batch(self, most_tours: float) -> Batch | None:
+        """The tours found since the last were handed out, or else the next. None if exhausted.
+
+        Batches start small, so that the first tour comes at once. A search that is asked for
+        batches must be moved in no other way.
+        """
+        size = self.problem.size
+        rows = int(min(most_tours, self.handed_out + 1, max(1, _BATCH_BYTES // size)))
+        while self.found == self.handed_out:
+            if self.exhausted:
+                return None
+            self._rows = np.empty((rows, size - 1), np.uint8)
+            if not self._advance(math.inf, self._rows):
+                self._heartbeat()
+        return Batch(self.square_at(1), self._rows[: self.found - self.handed_out])
+
     def next_tour(self, max_steps: float = math.inf) -> Tour | None:
-        """The next tour, or None if the search is exhausted or out of steps."""
-        batch = self._next_batch(1, max_steps)
-        return None if batch is None else self.tour()
+        """Seek a tour, and hand it out."""
+        tour = self.seek_tour(max_steps)
+        self.handed_out = self.found
+        return tour
 
     def batches(self, limit: float = math.inf) -> Iterator[Batch]:
-        """The next `limit` tours. Batches start small, so that the first tour comes at once."""
-        rows, most_rows = 1, max(1, _BATCH_BYTES // self.problem.size)
-        while limit and (batch := self._next_batch(int(min(rows, limit)), math.inf)):
-            limit -= len(batch.directions)
-            rows = min(2 * rows, most_rows)
+        """Hand out batches, up to `limit` tours in all."""
+        while self.handed_out < limit and (batch := self.seek_batch(limit - self.handed_out)):
+            self.handed_out = self.found
             yield batch
 
     def _advance(self, max_steps: float, rows: NDArray[np.uint8] | None = None) -> int:
         """Take at least one step of a search that is not exhausted; return the tours in `rows`."""
-        self.handed_out = False
         if not self._stack.depth and (start := self._untried_start()) is not None:
             self._stack.push(cell_of(self.problem.board, start))
         elif not self.pinned and is_spent(self._stack, 1):
@@ -183,21 +211,6 @@ class Backtracker:
             floor = self.pinned[-1] if self.pinned else 1
             return self._stack.run(floor, int(min(max_steps, self._slice)), self._slice, rows)
         return 0
-
-    def _next_batch(self, most_tours: int, max_steps: float) -> Batch | None:
-        rows = np.empty((most_tours, self.problem.size - 1), np.uint8)
-        last_step = self._steps() + max_steps
-        found = 0
-        while not found:
-            if self._stack.holds_tour() and not self.handed_out:
-                rows[0] = np.frombuffer(self._stack.directions(), np.uint8)
-                found = 1
-            elif self.exhausted or self._steps() >= last_step:
-                return None
-            elif not (found := self._advance(last_step - self._steps(), rows)):
-                self._heartbeat()
-        self.handed_out = True
-        return Batch(self.square_at(1), rows[:found])
 
     def _untried_start(self) -> Square | None:
         while self._next_start is None or self._next_start in self.tried_starts:
@@ -218,7 +231,6 @@ class Backtracker:
         else:
             self.pinned.append(self.depth + 1)
         self._stack.push(cell_of(self.problem.board, square))
-        self.handed_out = False
 
     def pop(self) -> Square:
         if self.depth == 1:
@@ -241,29 +253,13 @@ class Backtracker:
             for other in tried_next:
                 stack.push(cell_of(board, other))
                 stack.pop()
-        self._stack, self.pinned, self.tried_starts = stack, pinned, set(tried[0])
-        self.stats = stats
+        position = stack, pinned, set(tried[0]), _work_beyond(stack, stats)
+        self._stack, self.pinned, self.tried_starts, self._uncounted = position
 
     def repair(self) -> None:
         """Work out afresh whatever an interruption may have left half done."""
         self._next_start, self._later_starts = None, _starts(self.problem, self.prune)
         self.replay(self.path(), self.tried(), [at for at in self.pinned if at <= self.depth])
-
-    def skip_past(self, tour: Tour) -> None:
-        """Take a new search straight to where it would stand after handing out `tour`."""
-        stack = self._stack
-        start, *cells = (cell_of(self.problem.board, square) for square in tour)
-        if not stack.depth:
-            starts = searched_starts(self.problem)
-            self.tried_starts = set(takewhile(lambda square: square != tour.start, starts))
-            stack.push(start)
-        for cell in cells:
-            for move, _ in stack.moves():
-                stack.push(move)
-                if move == cell:
-                    break
-                stack.pop()
-        self.handed_out = True
 
     def _one_way(self, pinned: list[int]) -> bool:
         """Whether each cycle comes once. A move made by hand is as good as a clue."""
@@ -278,6 +274,10 @@ class Backtracker:
 
     def _square(self, cell: int) -> Square:
         return divmod(cell, self._cols)
+
+
+def _work_beyond(stack: Stack, stats: Stats) -> Stats:
+    return Stats(stack.pushes - stats.pushes, stack.pops - stats.pops, stack.tours - stats.tours)
 
 
 def _starts(problem: Problem, prune: bool) -> Iterator[Square]:

@@ -45,7 +45,7 @@ def save(search: Backtracker) -> dict[str, Any]:
         "path": search.path(),
         "tried": [sorted(squares) for squares in search.tried()],
         "pinned": list(search.pinned),
-        "returned": search.handed_out,
+        "returned": search.handed_out == search.found,
         "stats": tuple(search.stats),
     }
 
@@ -83,8 +83,8 @@ def _replay(saved: dict[str, Any], backend: Backend) -> Backtracker:
     order = check_choice("order", saved["order"], ORDERS)
     search = Backtracker(problem, order, backend, prune=check_flag("prune", saved["prune"]))
     search.replay(path, tried, pinned)
-    search.handed_out = check_flag("returned", saved["returned"])
     search.stats = Stats(*(_read_tally(number) for number in saved["stats"]))
+    search.handed_out = search.found - (not check_flag("returned", saved["returned"]))
     return search
 
 

@@ -24,7 +24,11 @@ _SLICE_SQUARES = 256
 
 
 class Stack(Protocol):
-    """What `knightcore.backtrack.Stack` and its twin have in common; they document it."""
+    """What `knightcore.backtrack.Stack` and its twin have in common; they document it.
+
+    A call that is interrupted leaves the path, the tried moves, the tallies and the rows of the
+    batch as they were after some whole step. The stack is then fit only to be read and replaced.
+    """
 
     @property
     def depth(self) -> int: ...

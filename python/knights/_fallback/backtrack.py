@@ -83,12 +83,7 @@ class Stack:
             if found == room or self.work >= last_work:
                 break
             if untried := self._untried():
-                self._extend(untried[0])
-                if self.holds_tour():
-                    self.tours += 1
-                    if batch is not None:
-                        batch[found] = memoryview(self.directions())
-                    found += 1
+                found += self._push(untried[0], batch, found)
             elif len(self._frames) > floor:
                 self.pop()
             else:
@@ -113,19 +108,16 @@ class Stack:
 
     def push(self, cell: int) -> None:
         """Make a legal move, whether or not it was tried or pruned."""
-        if not self._frames:
-            self._place(_Frame(cell, not self._prune or self._begin_links(cell), None))
-        elif cell in self._legal_moves():
-            self._extend(cell)
-        else:
+        if self._frames and cell not in self._legal_moves():
             raise ValueError("not a legal move")
-        self.tours += self.holds_tour()
+        self._push(cell)
 
     def pop(self) -> int:
         """Undo the top move, which then counts as tried, and return its cell."""
+        frame = self._frames[-1]
         if len(self._frames) > 1:
-            self._frames[-2].tried.add(self._frames[-1].cell)
-        frame = self._frames.pop()
+            self._frames[-2].tried |= {frame.cell}
+        del self._frames[-1]  # Ctrl-C can follow a call, so there is none until the pop is counted
         self.pops += 1
         self._visited.remove(frame.cell)
         if frame.mark is not None:
@@ -208,6 +200,24 @@ class Stack:
 
     # Pushing
 
+    def _push(self, cell: int, batch: NDArray[np.uint8] | None = None, row: int = 0) -> bool:
+        """Make a move, and say whether it ends a tour. If interrupted, leave the path as it was."""
+        depth = len(self._frames)
+        try:
+            if depth:
+                self._extend(cell)
+            else:
+                self._place(_Frame(cell, not self._prune or self._begin_links(cell), None))
+            is_tour = self.holds_tour()
+            if is_tour and batch is not None:
+                batch[row] = memoryview(self.directions())
+        except BaseException:
+            del self._frames[depth:]
+            raise
+        self.pushes += 1
+        self.tours += is_tour
+        return is_tour
+
     def _extend(self, cell: int) -> None:
         top = self._frames[-1]
         if self._prune and top.alive:
@@ -217,7 +227,6 @@ class Stack:
             self._place(_Frame(cell, top.alive, None))
 
     def _place(self, frame: _Frame) -> None:
-        self.pushes += 1
         self._frames.append(frame)
         self._visited.add(frame.cell)
         if frame.alive:
