@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._cli import options
-from knights._cli.output import Output, Status, remark
+from knights._cli.output import Output, Status, WriteError, remark
 from knights._cli.pictures import is_picture, write_picture
 from knights._count import count_problem, tabulate_problem
 from knights._count.settings import METHODS, Settings, make_settings
@@ -61,22 +61,36 @@ def run(args: argparse.Namespace) -> int:
     if args.scheduler is not None and args.workdir is None:
         raise InputError("--scheduler needs a --workdir that all its workers share")
 
-    with Output(args.output) as output, _settings(args) as settings, _any_number_of_digits():
+    output = Output(args.output)
+    with _settings(args) as settings, _any_number_of_digits():
         if args.estimate:
-            output.write(_estimate_text(problem, settings, args).encode())
+            _deliver(output, _estimate_text(problem, settings, args))
         elif not args.table:
             _explain(problem)
             count = str(count_problem(problem, settings, None))
-            output.write((_json(problem, count=count) if args.json else f"{count}\n").encode())
-        elif picture:
+            _deliver(output, _json(problem, count=count) if args.json else f"{count}\n")
+        else:
             from knights._svg import heat_map
 
             table = tabulate_problem(problem, settings, None)
-            write_picture(output, heat_map(problem.board, table))
-        else:
-            table = tabulate_problem(problem, settings, None)
-            output.write(_table_text(problem, table, args.json).encode())
+            svg = heat_map(problem.board, table) if picture else None
+            _deliver(output, _table_text(problem, table, args.json), svg)
     return Status.DONE
+
+
+def _deliver(output: Output, text: str, svg: str | None = None) -> None:
+    """Write the result. It may have taken days, so it is printed if its file fails."""
+    try:
+        with output:
+            if svg is None:
+                output.write(text.encode())
+            else:
+                write_picture(output, svg)
+    except WriteError as error:
+        if output.path is None:
+            raise
+        Output(None).write(text.encode())
+        raise WriteError(f"{error}; the result went to standard output instead") from None
 
 
 def _explain(problem: Problem) -> None:

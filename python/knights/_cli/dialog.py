@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
             encoding=None if sys.stdin.isatty() else "utf-8-sig", errors="replace"
         )
     with Output(args.output) as output:
-        while (answer := _ask()) not in _QUIT:
+        while output.has_reader and (answer := _ask()) not in _QUIT:
             try:
                 start = read_start(problem.board, answer)
                 deadline.restart()

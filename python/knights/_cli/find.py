@@ -22,7 +22,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     options.add_board(parser)
     options.add_ends(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="pick another tour, repeatably")
-    parser.add_argument("--format", choices=FORMATS, default="grid", help="how to write the tour")
+    parser.add_argument("--format", choices=FORMATS, help="how to write the tour (default: grid)")
     options.add_timeout(parser)
     options.add_backend(parser)
     options.add_output(parser)
@@ -39,6 +39,5 @@ def run(args: argparse.Namespace) -> int:
         if draws:
             write_picture(output, tour.svg())
         else:
-            for piece in encode_tour(tour, args.format, backend):
-                output.write(piece)
+            output.write_pieces(encode_tour(tour, args.format or "grid", backend))
     return Status.DONE

@@ -9,17 +9,18 @@ from knights._backend import choose_backend
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker, Batch, Stats
 from knights._checks import check_integer
 from knights._cli import options, searching
-from knights._cli.interrupts import uninterrupted
 from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture
 from knights._cli.working import Working
 from knights._deadline import Deadline
 from knights._errors import InputError, NoTourError, SearchTimeout
+from knights._interrupts import uninterrupted
 from knights._obstacles import refuse_if_impossible
 from knights._problem import Problem
 from knights._text.write import LIST_FORMATS, TourWriter
 
 _TRY_FIND = "for just one, `knights find` is quicker"
+_PATIENCE_SECONDS = 0.7  # how long Ctrl-C waits for a write to end
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
@@ -40,8 +41,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser.add_argument(
         "--format",
         choices=LIST_FORMATS,
-        default="grid",
-        help="how to write each tour; classic is the textbook C program's layout",
+        help="how to write each tour (default: grid); classic is the textbook C program's layout",
     )
     options.add_timeout(parser)
     options.add_backend(parser)
@@ -82,9 +82,8 @@ class _Listing:
         )
         self._deadline = Deadline(args.timeout)
         self._backend = choose_backend(args.backend)
-        self._writer = TourWriter(problem.board, args.format, self._backend)
+        self._writer = TourWriter(problem.board, args.format or "grid", self._backend)
         self._search: Backtracker | None = None
-        self._is_whole = True  # no tour has been cut short
 
     @property
     def count(self) -> int:
@@ -98,8 +97,11 @@ class _Listing:
     def write_all(self) -> None:
         with Working(f"no tour yet; {_TRY_FIND}") as working:
             for batch in self._batches():
-                with uninterrupted(), nullcontext() if self._output.path else working.hidden():
-                    self._write(batch)
+                terminal = nullcontext() if self._output.path else working.hidden()
+                with uninterrupted(_PATIENCE_SECONDS), terminal:
+                    self._output.write_pieces(self._writer.encode(*batch))
+                if not self._output.has_reader:
+                    return
                 working.message = f"{self.count:,} so far, and searching for more"
                 if self.count < self._limit:
                     self._check_time()
@@ -107,15 +109,9 @@ class _Listing:
             raise NoTourError(EXHAUSTED_REASON)
 
     def write_ending(self) -> None:
-        if self._is_whole and (ending := self._writer.ending()):
-            with uninterrupted():
+        if self._output.is_whole and (ending := self._writer.ending()):
+            with uninterrupted(_PATIENCE_SECONDS):
                 self._output.write(ending)
-
-    def _write(self, batch: Batch) -> None:
-        self._is_whole = False
-        for piece in self._writer.encode(batch.start, batch.directions):
-            self._output.write(piece)
-        self._is_whole = True
 
     def _batches(self) -> Iterator[Batch]:
         problem, args = self._problem, self._args

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
             _animate(search, args.speed or _USUAL_SPEED, deadline, output)
         else:
             _narrate(search, args.speed or math.inf, deadline, output)
-    if search.tour() is None:
+    if search.tour() is None and search.exhausted:
         raise NoTourError(EXHAUSTED_REASON)
     return Status.DONE
 
@@ -91,6 +91,9 @@ def _narrate(search: Backtracker, speed: float, deadline: Deadline, output: Outp
         say("start", search.top)
     for _ in _ticks(search, 1 / speed, deadline):
         say(*search.step())
+        if not output.has_reader:  # The search may be endless, so it gets a moment for a verdict.
+            search.next_tour(_MOST_STEPS_A_FRAME[search.backend])
+            return
     if tour := search.tour():
         output.write(f"{tour}\n".encode())
 

@@ -28,7 +28,7 @@ class Working:
         self._thread = threading.Thread(target=self._spin, daemon=True)
 
     def __enter__(self) -> Self:
-        if sys.stderr is not None and sys.stderr.isatty():
+        if sys.stderr.isatty():
             self._thread.start()
         return self
 

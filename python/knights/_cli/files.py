@@ -1,0 +1,104 @@
+"""The `-o` file, which never gives up what it holds for a fragment."""
+
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from knights._errors import InputError
+from knights._interrupts import uninterrupted
+
+_COPY_BYTES = 1 << 20
+
+
+def check_writable(path: Path) -> None:
+    try:
+        if path.is_dir():
+            raise InputError(f"cannot write to {path}: it is a folder")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write to {path}: there is no folder {path.parent}")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"cannot write to {path}: permission denied")
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror}") from None
+
+
+class ResultFile:
+    """A `stream` for results that are to end up at `path`.
+
+    A file that holds something is left alone until the end, while the results go to a draft.
+    Anything else, such as a new file, a device or a FIFO, takes them as they come.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._is_new = not os.path.lexists(path)
+        self._draft = _new_draft(path) if path.is_file() and path.stat().st_size else None
+        self.stream: BinaryIO = (self._draft or path).open("wb", buffering=0)
+
+    def close(self, whole_bytes: int, *, has_failed: bool) -> None:
+        """Keep the first `whole_bytes`, but not in place of old contents if a write has failed."""
+        with uninterrupted():
+            try:
+                with self.stream:
+                    if self.stream.seekable() and self.stream.tell() > whole_bytes:
+                        self.stream.truncate(whole_bytes)
+                if self._draft and whole_bytes and not has_failed:
+                    _replace(self._path, self._draft)
+                elif self._is_new and not whole_bytes:
+                    self._path.unlink(missing_ok=True)
+            finally:
+                if self._draft:
+                    self._draft.unlink(missing_ok=True)
+
+
+def _new_draft(path: Path) -> Path:
+    """An empty file beside `path` or, if its folder takes none, in the temporary folder."""
+    target = path.resolve()
+    try:
+        descriptor, name = tempfile.mkstemp(".part", f"{target.name}.", target.parent)
+    except OSError:
+        descriptor, name = tempfile.mkstemp(".part", "knights.")
+    os.close(descriptor)
+    return Path(name)
+
+
+def _replace(path: Path, draft: Path) -> None:
+    """Rename the draft, which cannot stop half-way, unless that would lose a link or an owner."""
+    if not path.exists():  # it was deleted while the command ran
+        path.touch()
+    old, new = path.lstat(), draft.stat()
+    is_linked = path.is_symlink() or old.st_nlink > 1  # /dev/stdout is a link too
+    if not is_linked and (old.st_uid, old.st_gid) == (new.st_uid, new.st_gid):
+        with suppress(OSError):  # as in a read-only folder
+            shutil.copystat(path, draft)
+            os.utime(draft)
+            draft.replace(path)
+            return
+    _overwrite(path, draft)
+
+
+def _overwrite(path: Path, draft: Path) -> None:
+    """Copy the draft into the file. Only growing takes room, so that comes first, and is undone."""
+    old_size, new_size = path.stat().st_size, draft.stat().st_size
+    try:
+        _copy(draft, path, min(old_size, new_size), new_size)
+    except OSError:
+        os.truncate(path, old_size)
+        raise
+    _copy(draft, path, 0, min(old_size, new_size))
+    os.truncate(path, new_size)
+
+
+def _copy(source: Path, target: Path, start: int, stop: int) -> None:
+    with source.open("rb") as reader, open(target, "wb", opener=_without_truncating) as writer:
+        reader.seek(start)
+        writer.seek(start)
+        for offset in range(start, stop, _COPY_BYTES):
+            writer.write(reader.read(min(_COPY_BYTES, stop - offset)))
+
+
+def _without_truncating(name: str, flags: int) -> int:
+    return os.open(name, flags & ~os.O_TRUNC)

@@ -1,0 +1,179 @@
+"""The `-o` file: what a failed write leaves, and what a good one keeps."""
+
+import errno
+import os
+import signal
+import stat
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from knights import find_tour
+from knights._cli import main
+from knights._cli.output import Output, WriteError
+from knights._deadline import Deadline
+
+resource = pytest.importorskip("resource", reason="needs POSIX limits, links and devices")
+
+TOUR = f"{find_tour(5)}\n"
+
+
+def size_limit(size):
+    """For a new process, as `ulimit -f` would."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+@pytest.fixture
+def old(tmp_path):
+    path = tmp_path / "old"
+    path.write_text("precious")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("command", "stdin"),
+    [
+        ("count 6", ""),
+        ("list 5", ""),
+        ("find 5", ""),
+        ("check -", TOUR),
+        ("draw -", TOUR),
+        ("watch 5", ""),
+        ("dialog 5", "a1"),
+    ],
+    ids=lambda text: text.split(" ")[0],
+)
+def test_a_failed_write_leaves_the_old_file(cli, old, command, stdin):
+    done = cli(*command.split(), "-o", old, stdin=stdin, preexec_fn=size_limit(4))
+    assert (done.returncode, old.read_text(), names(old.parent)) == (3, "precious", ["old"])
+    assert f"cannot write to {old}: File too large" in done.stderr
+
+
+def test_a_list_that_fails_after_some_tours_leaves_the_old_file(cli, old):
+    assert cli("list", 5, "-o", old, preexec_fn=size_limit(1000)).returncode == 3
+    assert old.read_text() == "precious"
+
+
+def test_a_new_file_keeps_only_whole_results(cli, tmp_path):
+    assert cli("find", 30, "-o", tmp_path / "one", preexec_fn=size_limit(1000)).returncode == 3
+    assert cli("list", 5, "-o", tmp_path / "many", preexec_fn=size_limit(1000)).returncode == 3
+    assert names(tmp_path) == ["many"]
+    assert {len(tour.split()) for tour in (tmp_path / "many").read_text().split("\n\n")} == {25}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name", "printed"),
+    [
+        ([6], "count.txt", "6637920\n"),
+        (["3x4", "--table"], "table.txt", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
+        (["3x4", "--table"], "table.svg", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
+    ],
+)
+def test_a_count_whose_file_fails_is_printed(cli, tmp_path, arguments, name, printed):
+    done = cli("count", *arguments, "-o", tmp_path / name, preexec_fn=size_limit(4))
+    assert (done.returncode, done.stdout) == (3, printed)
+    assert "went to standard output instead" in done.stderr
+
+
+@pytest.mark.parametrize(("whole", "kept"), [([], "precious"), ([b"one ", b"two "], "one two ")])
+def test_ctrl_c_keeps_the_whole_results_or_else_the_old_file(old, whole, kept):
+    def cut_short():
+        yield b"thr"
+        raise KeyboardInterrupt
+
+    def write():
+        with Output(str(old)) as output:
+            for result in whole:
+                output.write(result)
+            output.write_pieces(cut_short())
+
+    with pytest.raises(KeyboardInterrupt):
+        write()
+    assert (old.read_text(), names(old.parent)) == (kept, ["old"])
+
+
+def test_a_list_that_times_out_replaces_the_file_with_its_tours(old, monkeypatch):
+    monkeypatch.setattr(Deadline, "remaining", partial(next, iter([1, 1, 1]), 0))
+    assert main(["list", "8", "--format", "classic", "--timeout", "1", "-o", str(old)]) == 3
+    *tours, ending = old.read_text().split("\n\n")
+    assert ending == f"End at:{len(tours)}\n"
+
+
+def test_the_mode_stays(old):
+    old.chmod(0o640)
+    assert main(["find", "5", "-o", str(old)]) == 0
+    assert (old.read_text(), stat.S_IMODE(old.stat().st_mode)) == (TOUR, 0o640)
+    assert names(old.parent) == ["old"]
+
+
+@pytest.mark.parametrize("contents", ["short", "long" * 100], ids=["grows", "shrinks"])
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+def test_links_stay(old, link, contents):
+    old.write_text(contents)
+    link(old.with_name("link"), old)
+    assert main(["find", "5", "-o", str(old.with_name("link"))]) == 0
+    assert (old.read_text(), names(old.parent)) == (TOUR, ["link", "old"])
+
+
+def test_a_linked_file_that_cannot_grow_is_left_as_it_was(old):
+    old.with_name("link").hardlink_to(old)
+    output, limits = Output(str(old)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    output.write(b"more than there is room for")
+    resource.setrlimit(resource.RLIMIT_FSIZE, (12, limits[1]))
+    try:
+        with pytest.raises(WriteError), output:
+            pass
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert old.read_text() == "precious"
+
+
+def test_a_file_in_a_read_only_folder_is_written(old, monkeypatch):
+    """The refusals are made up, since no folder is read-only to root."""
+
+    def refuse(*arguments):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    def mkstemp(suffix, prefix, folder=None, real=tempfile.mkstemp):
+        return refuse() if folder else real(suffix, prefix)
+
+    monkeypatch.setattr(tempfile, "mkstemp", mkstemp)
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert main(["find", "5", "-o", str(old)]) == 0
+    assert old.read_text() == TOUR
+
+
+def test_a_file_that_is_deleted_meanwhile_comes_back(old):
+    with Output(str(old)) as output:
+        output.write(b"result")
+        old.unlink()
+    assert old.read_text() == "result"
+
+
+def test_ctrl_c_waits_while_the_file_is_replaced(old, monkeypatch):
+    monkeypatch.setattr(os, "utime", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    assert main(["find", "5", "-o", str(old)]) == 130
+    assert old.read_text() == TOUR
+
+
+def test_devices_and_fifos_are_written_to(cli, tmp_path):
+    assert cli("find", 5, "-o", "/dev/stdout").stdout == TOUR
+    assert main(["find", "5", "-o", os.devnull]) == 0
+    assert Path(os.devnull).is_char_device()
+    os.mkfifo(fifo := tmp_path / "fifo")
+    with os.fdopen(os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        assert main(["find", "5", "-o", str(fifo)]) == 0
+        assert reader.read() == TOUR
+
+
+def test_a_file_that_is_open_elsewhere_stays_the_same_file(old):
+    with old.open("r+") as file:
+        assert main(["find", "5", "-o", f"/dev/fd/{file.fileno()}"]) == 0
+        assert os.path.samestat(os.fstat(file.fileno()), old.stat())
+    assert old.read_text() == TOUR
