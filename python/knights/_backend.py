@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 
 from knights._checks import check_choice
 from knights._errors import InputError
+from knights._interrupts import uninterrupted
 
 Backend: TypeAlias = Literal["compiled", "python"]
 BackendChoice: TypeAlias = Literal["auto", "compiled", "python"]
@@ -43,7 +44,8 @@ def choose_backend(requested: object) -> Backend:
 @functools.cache
 def _import_failure() -> str | None:
     try:
-        importlib.import_module("knightcore")
+        with uninterrupted():  # Ctrl-C could become an ImportError, and so choose the fallback
+            importlib.import_module("knightcore")
     except ImportError as error:
         # Python blames a circular import when a kernel's binary is not there.
         return "it was not compiled" if error.name == "knightcore" else str(error)
