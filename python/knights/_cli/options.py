@@ -19,6 +19,24 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
+class _KeepLast(argparse.Action):
+    """Stores `--leaper`, with a remark for whoever repeats it in the hope of a compound piece."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        if namespace.leaper not in (None, values):
+            remark(
+                f"--leaper {values} replaces --leaper {namespace.leaper}: "
+                "a piece has one jump, so give --leaper once"
+            )
+        namespace.leaper = values
+
+
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
     parser.add_argument(
         "board",
@@ -47,7 +65,9 @@ def add_shape(parser: argparse.ArgumentParser) -> None:
         metavar="SQUARE",
         help="squares to leave out, such as a1 h8 or 2,3 4,5",
     )
-    parser.add_argument("--leaper", metavar="A,B", help="the piece's jump (the knight's is 1,2)")
+    parser.add_argument(
+        "--leaper", action=_KeepLast, metavar="A,B", help="the piece's jump (the knight's is 1,2)"
+    )
 
 
 def add_ends(parser: argparse.ArgumentParser, *, start: bool = True) -> None:
@@ -91,6 +111,18 @@ def read_given(args: argparse.Namespace) -> tuple["Given", dict[int, Square]]:
         raise InputError("the tour and the board cannot both come from standard input")
     board, clues = _read_board(args)
     return Given(board), clues
+
+
+def remark_on_output_name(args: argparse.Namespace) -> None:
+    """Say how to get the JSON or CSV that the `-o` name suggests, as the name alone does not."""
+    kind = Path(args.output or "").suffix.lower().removeprefix(".")
+    if kind not in ("json", "csv"):
+        return
+    if "format" in args and args.format is None:
+        remark(f"{args.output} gets a grid; for {kind.upper()}, add --format {kind}")
+    elif "json" in args and not args.json:
+        instead = "for JSON" if kind == "json" else "this command has no CSV, but for JSON"
+        remark(f"{args.output} gets plain text; {instead}, add --json")
 
 
 def read_file(name: str) -> bytes:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from types import ModuleType
 
-from knights._cli import bench, check, count, dialog, draw, find, listing, watch
+from knights._cli import bench, check, count, dialog, draw, find, listing, options, watch
 from knights._cli.output import Output, Status, remark
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
@@ -25,6 +25,7 @@ def run(argv: Sequence[str] | None) -> int:
         with redirect_stderr(Lossy(sys.stderr)), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"warning: {message}")
             args = _parse(argv)
+            options.remark_on_output_name(args)
             status: int = args.run(args)
     except (NoTourError, InvalidTourError) as error:
         return _fail(error, Status.NO_TOUR)
