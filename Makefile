@@ -10,7 +10,8 @@ PYTEST = $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8
 export KNIGHTS_STRICT_BUILD = 1
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: build run test lint test-checked test-sanitized dist dist-check bench bench-check clean
+.PHONY: build run test test-exhaustive lint test-checked test-sanitized
+.PHONY: dist dist-check bench bench-check clean
 
 build: $(VENV)/has-knights
 	$(BIN)/python setup.py --quiet build_ext --inplace
@@ -21,6 +22,9 @@ run: build
 
 test: build $(VENV)/has-extras $(VENV)/group-test
 	$(PYTEST) $(ARGS)
+
+test-exhaustive: build $(VENV)/has-extras $(VENV)/group-test
+	$(PYTEST) --exhaustive tests/test_exhaustive.py $(ARGS)
 
 lint: build $(VENV)/has-extras $(VENV)/group-lint
 	$(BIN)/ruff check .

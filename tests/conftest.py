@@ -4,13 +4,34 @@ import sys
 import pytest
 from hypothesis import settings
 
+from knights._obstacles import find_obstacle
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--exhaustive",
+        action="store_true",
+        help="run the whole of test_exhaustive.py, in place of a seeded share",
+    )
 
 
 @pytest.fixture(params=[pytest.param("compiled", marks=pytest.mark.kernel), "python"])
 def backend(request):
     return request.param
+
+
+@pytest.fixture
+def no_quick_proofs(monkeypatch):
+    """Leaves the engines to find for themselves that there is no tour."""
+
+    def by_definition_only(problem):
+        return "a closed tour needs three squares" if problem.closed and problem.size < 3 else None
+
+    # Replacing the function's code reaches every module that imports it, now or later.
+    monkeypatch.setattr(find_obstacle, "__code__", by_definition_only.__code__)
 
 
 @pytest.fixture

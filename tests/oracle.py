@@ -15,15 +15,30 @@ def is_tour(board, path, start=None, end=None, closed=False, clues=None):
     return (
         sorted(path) == squares(board)
         and all(is_move(board, path[i - 1], path[i]) for i in range(1, len(path)))
-        and start in (None, path[0])
-        and end in (None, path[-1])
-        and (not closed or (len(path) >= 3 and is_move(board, path[-1], path[0])))
-        and all(path[step - 1] == square for step, square in (clues or {}).items())
+        and fits(board, path, start, end, closed, clues)
     )
 
 
+def fits(board, tour, start=None, end=None, closed=False, clues=None):
+    """Whether a tour of the board is of the kind that is asked for."""
+    return (
+        start in (None, tour[0])
+        and end in (None, tour[-1])
+        and (not closed or (len(tour) >= 3 and is_move(board, tour[-1], tour[0])))
+        and all(tour[step - 1] == square for step, square in (clues or {}).items())
+    )
+
+
+def select(board, tours, start=None, end=None, closed=False, clues=None):
+    """Those of the board's `tours` that fit; a cycle once if nothing else is given."""
+    fitting = [tour for tour in tours if fits(board, tour, start, end, closed, clues)]
+    if closed and start is None and end is None and not clues:
+        return [tour for tour in fitting if tour[0] == min(tour) and tour[1] < tour[-1]]
+    return fitting
+
+
 def all_tours(board, start=None, end=None, closed=False, clues=None):
-    """Every tour, by recursion with no pruning; a cycle once if nothing else is given."""
+    """Every tour that `select` keeps, by recursion with no pruning."""
     cells = squares(board)
     moves = {cell: [other for other in cells if is_move(board, cell, other)] for cell in cells}
 
@@ -34,8 +49,5 @@ def all_tours(board, start=None, end=None, closed=False, clues=None):
             if square not in path:
                 yield from extend([*path, square])
 
-    once = closed and start is None and end is None and not clues
-    firsts = cells[:1] if once else cells if start is None else [start]
-    paths = (path for first in firsts for path in extend([first]))
-    tours = [path for path in paths if is_tour(board, path, start, end, closed, clues)]
-    return [path for path in tours if not once or path[1] < path[-1]]
+    paths = (path for first in cells if start in (None, first) for path in extend([first]))
+    return select(board, paths, start, end, closed, clues)

@@ -1,0 +1,183 @@
+"""Every small problem, put to every engine, against the oracle.
+
+`pytest --exhaustive` runs the `WHOLE` check. Otherwise a seeded `SHARE` of it runs.
+
+To check more, add a line to `SHAPES`, `LEAPERS`, `METHODS` or `CHECKS`.
+"""
+
+import functools
+import random
+from collections import Counter
+from itertools import combinations, islice, permutations, product
+from typing import NamedTuple
+
+import pytest
+
+import oracle
+from knights import Board, NoTourError, count_table, count_tours, find_tour, iter_tours
+from knights._obstacles import find_obstacle
+from knights._problem import make_problem
+
+SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
+LEAPERS = [(1, 2), (0, 1)]
+METHODS = ["auto", "sweep", "backtrack"]
+MOST_HOLES = 2
+
+# These spare each count from asking the system what it has, which takes as long as the count.
+RESOURCES = {"threads": 1, "memory": "1GiB"}
+
+# Most small problems have no tour, so a sample's size is a number with tours and a number without.
+ALL = (None, None)
+PAIRS_OF_ENDS = (4, 4)
+
+
+class Extent(NamedTuple):
+    """The sizes of a run's samples."""
+
+    holed_boards: tuple  # of each rectangle
+    cases: tuple  # of each board
+    cases_without_proofs: tuple  # of each board; with no proofs, every case costs a whole sweep
+
+
+WHOLE = Extent(holed_boards=ALL, cases=ALL, cases_without_proofs=(2, 10))
+SHARE = Extent(holed_boards=(2, 1), cases=(5, 2), cases_without_proofs=(0, 2))
+
+
+class Case(NamedTuple):
+    """A problem, and the oracle's answer."""
+
+    board: Board
+    wishes: dict
+    tours: list
+
+
+def check_count(case, backend, method):
+    count = count_tours(case.board, **case.wishes, method=method, backend=backend, **RESOURCES)
+    assert count == len(case.tours)
+
+
+def check_listing(case, backend):
+    tours = iter_tours(case.board, **case.wishes, backend=backend)
+    assert sorted(map(list, tours)) == sorted(case.tours)
+
+
+def check_finding(case, backend):
+    try:
+        tour = find_tour(case.board, **case.wishes, backend=backend)
+    except NoTourError:
+        assert not case.tours
+    else:
+        assert oracle.is_tour(case.board, tour, **case.wishes)
+
+
+def check_table(case, backend):
+    board, wishes, _ = case
+    if "start" not in wishes:
+        starts = Counter(tour[0] for tour in tours_of(board) if oracle.fits(board, tour, **wishes))
+        expected = [[starts[row, col] for col in range(board.cols)] for row in range(board.rows)]
+        table = count_table(board, **wishes, method="backtrack", backend=backend, **RESOURCES)
+        assert table.tolist() == expected
+
+
+def counts_by(methods):
+    return [functools.partial(check_count, method=method) for method in methods]
+
+
+CHECKS = [*counts_by(METHODS), check_listing, check_finding, check_table]
+# "auto" and the table only hand their work to the other methods.
+ENGINE_CHECKS = [*counts_by(m for m in METHODS if m != "auto"), check_listing, check_finding]
+
+
+@functools.cache
+def tours_of(board):
+    return oracle.all_tours(board)
+
+
+def sample(population, has_tours, sizes, seed):
+    """Some members that have tours and some that have none, the same on every run."""
+    shuffled = random.Random(str(seed)).sample(population, len(population))
+    with_tours = (member for member in shuffled if has_tours(member))
+    without = (member for member in shuffled if not has_tours(member))
+    return [*islice(with_tours, sizes[0]), *islice(without, sizes[1])]
+
+
+def with_holes(rectangle):
+    """The rectangle less each set of holes, from none up, that leaves a square."""
+    squares = oracle.squares(rectangle)
+    return [
+        Board(rectangle.rows, rectangle.cols, holes=holes, leaper=rectangle.leaper)
+        for number in range(min(MOST_HOLES + 1, len(squares)))
+        for holes in combinations(squares, number)
+    ]
+
+
+def cases_of(board):
+    """No end given, every start, every end and some pairs of them, each closed and not."""
+    squares, tours = oracle.squares(board), tours_of(board)
+    joined = {(tour[0], tour[-1]) for tour in tours}
+    pairs = sample(list(permutations(squares, 2)), joined.__contains__, PAIRS_OF_ENDS, board)
+    all_ends = [
+        {},
+        *({"start": square} for square in squares),
+        *({"end": square} for square in squares),
+        *({"start": start, "end": end} for start, end in pairs),
+    ]
+    all_wishes = [ends | {"closed": closed} for ends in all_ends for closed in (False, True)]
+    return [Case(board, wishes, oracle.select(board, tours, **wishes)) for wishes in all_wishes]
+
+
+RECTANGLES = [
+    pytest.param(Board(rows, cols, leaper=leaper), id=f"{rows}x{cols}-{leaper[0]},{leaper[1]}")
+    for rows, cols in product(range(1, max(map(max, SHAPES)) + 1), repeat=2)
+    if any(rows <= most_rows and cols <= most_cols for most_rows, most_cols in SHAPES)
+    for leaper in LEAPERS
+]
+
+
+@pytest.fixture
+def extent(request):
+    return WHOLE if request.config.getoption("exhaustive") else SHARE
+
+
+@pytest.fixture(params=RECTANGLES)
+def boards(request, extent):
+    rectangle, *holed = with_holes(request.param)
+    return [rectangle, *sample(holed, tours_of, extent.holed_boards, rectangle)]
+
+
+def sample_cases(boards, sizes):
+    for board in boards:
+        yield from sample(cases_of(board), lambda case: case.tours, sizes, board)
+
+
+def run(checks, cases, backend):
+    for case, check in product(cases, checks):
+        try:
+            check(case, backend)
+        except Exception as error:
+            error.add_note(f"The case is {case.board} with {case.wishes}.")
+            raise
+
+
+def test_every_answer_is_the_oracles(boards, extent, backend):
+    run(CHECKS, sample_cases(boards, extent.cases), backend)
+
+
+@pytest.mark.usefixtures("no_quick_proofs")
+def test_the_engines_need_no_quick_proofs(boards, extent, backend):
+    run(ENGINE_CHECKS, sample_cases(boards, extent.cases_without_proofs), backend)
+
+
+@pytest.mark.usefixtures("no_quick_proofs")
+def test_the_quick_proofs_can_be_turned_off():
+    with pytest.raises(NoTourError) as refusal:
+        find_tour(4)
+    assert "classical result" not in refusal.value.reason
+
+
+def test_no_quick_proof_denies_any_ends_that_a_tour_has(boards):
+    for board in boards:
+        for tour in {(tour[0], tour[-1]): tour for tour in tours_of(board)}.values():
+            closings = {False, oracle.fits(board, tour, closed=True)}
+            for wishes in product((None, tour[0]), (None, tour[-1]), closings):
+                assert find_obstacle(make_problem(board, *wishes)) is None, (board, wishes)
