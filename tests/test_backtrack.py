@@ -1,5 +1,6 @@
 """The kernel, its twin and the pruning, against the definitions."""
 
+import functools
 import math
 import random
 from itertools import permutations
@@ -58,8 +59,30 @@ def test_both_back_ends_give_every_tour_in_order_by_the_same_steps(arguments, or
     assert run_to_the_end(arguments, order, "python", prune) == (tours, stats)
 
 
-def first_tours(arguments, order, backend, *, prune=True, steps):
+@pytest.mark.usefixtures("no_quick_proofs")
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"board": (4, 4)},
+        {"board": (3, 6)},
+        {"board": (3, 8), "start": (1, 2)},
+        {"board": (4, 6), "closed": True},
+        {"board": (4, 7), "start": (1, 2)},
+        {"board": (4, 6), "end": (2, 2), "clues": {9: (0, 1)}},
+    ],
+    ids=str,
+)
+def test_both_back_ends_take_the_same_steps_to_find_that_there_is_no_tour(arguments):
+    tours, stats = run_to_the_end(arguments, "fixed", "compiled", prune=True)
+    assert tours == []
+    assert stats.pushes > 0
+    assert run_to_the_end(arguments, "fixed", "python", prune=True) == (tours, stats)
+
+
+def first_tours(arguments, order, backend, *, prune=True, opening=(), steps):
     search = Backtracker(make_problem(**arguments), order, backend, prune=prune)
+    for square in opening[search.depth :]:
+        search.push(square)
     tours = []
     while len(tours) < 300 and (tour := search.next_tour(steps - sum(search.stats[:2]))):
         tours.append(tour)
@@ -69,10 +92,17 @@ def first_tours(arguments, order, backend, *, prune=True, steps):
 @pytest.mark.parametrize("seed", range(60))
 def test_surveys_cut_no_tour(seed):
     arguments, order = larger_problem(seed), ORDERS[seed % 3]
-    plain, _ = first_tours(arguments, order, "compiled", prune=False, steps=3_000_000)
-    pruned, _ = first_tours(arguments, order, "compiled", steps=3_000_000)
-    assert pruned[: len(plain)] == plain
-    assert oracle.is_tour(path=pruned[-1], **arguments)
+    search = functools.partial(first_tours, arguments, order, "compiled", steps=3_000_000)
+    known = list(search()[0][-1])
+    assert oracle.is_tour(path=known, **arguments)
+    # Without pruning a search may find nothing to compare, so it is led along a tour until it does.
+    for played in range(len(known)):
+        plain, plain_search = search(prune=False, opening=known[:played])
+        if plain:
+            break
+    pruned, _ = search(opening=known[:played])
+    assert plain
+    assert plain == (pruned if plain_search.exhausted else pruned[: len(plain)])
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -80,6 +110,7 @@ def test_the_twin_surveys_as_the_kernel_does(seed):
     arguments, order = larger_problem(seed), ORDERS[seed % 3]
     tours, kernel = first_tours(arguments, order, "compiled", steps=1500)
     twin_tours, twin = first_tours(arguments, order, "python", steps=1500)
+    assert tours
     assert (twin_tours, twin.stats, twin.path()) == (tours, kernel.stats, kernel.path())
 
 

@@ -16,10 +16,10 @@ from knights import (
     count_tours,
     iter_tours,
 )
-from knights._count import method as count_method
 from knights._count.settings import make_settings
 from knights._problem import make_problem
 from knights._sweep import plan, prepare_sweep
+from knights._sweep.order import Orders
 from knights._sweep.store import MemoryStore
 from problems import larger_problem, problems
 
@@ -46,12 +46,6 @@ IRREGULAR = [
     (Board(7, 6, holes=[(2, 2), (4, 5), (6, 4), (6, 5)]), {"start": (3, 5), "end": (5, 4)}, 30182),
     (Board(4, 6, holes=[(3, 3), (3, 4)], leaper=WAZIR), {"start": (2, 3)}, 5),
 ]
-
-
-@pytest.fixture
-def no_quick_proofs(monkeypatch):
-    """So that the engines themselves must come to 0."""
-    monkeypatch.setattr(count_method, "find_obstacle", lambda problem: None)
 
 
 @pytest.mark.kernel
@@ -132,8 +126,22 @@ def test_the_chessboard():
     assert count_tours(8, closed=True) == 13267364410532
 
 
-def test_either_orientation():
-    assert count_tours((4, 60)) == count_tours((60, 4)) > 2**64
+@pytest.mark.parametrize("sides", [(3, 46), (46, 3)])
+def test_a_long_board_is_counted_either_way_round(sides):
+    assert count_tours(sides, closed=True) == 10145938076107491328  # OEIS A070030
+
+
+@pytest.mark.parametrize("ends", [{}, {"start": (0, 0)}, {"start": (2, 5), "end": (1, 5)}], ids=str)
+def test_the_direction_of_the_sweep_changes_nothing(ends, backend, monkeypatch):
+    """Left to itself, the sweep would turn a board and its transpose into the same graph."""
+    board, cells = Board(3, 6, leaper=WAZIR), np.arange(18, dtype=np.int32).reshape(3, 6)
+    expected = len(oracle.all_tours(board, **ends))
+    assert expected > 0
+    orders = [grid.ravel()[::way] for grid in (cells, cells.T) for way in (1, -1)]
+    monkeypatch.setattr(Orders, "promising", lambda self: [orders.pop()])
+    counts = [count_tours(board, **ends, method="sweep", backend=backend) for _ in range(4)]
+    assert counts == [expected] * 4
+    assert not orders
 
 
 def test_conventions():

@@ -56,6 +56,17 @@ def stop_within_a_layer(folder):
     return layers[26], layers[27][:2]
 
 
+def record_saved_chunks(monkeypatch):
+    saved, save = [], files.FileStore.save
+
+    def recording_save(store, chunk, data):
+        saved.append(chunk)
+        save(store, chunk, data)
+
+    monkeypatch.setattr(files.FileStore, "save", recording_save)
+    return saved
+
+
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
@@ -98,13 +109,7 @@ def test_no_tours_and_tables(tmp_path, monkeypatch):
 
 def test_resuming_goes_on_from_the_last_chunk(tmp_path, monkeypatch):
     _, made = stop_within_a_layer(tmp_path)
-    saved, save = [], files.FileStore.save
-
-    def recording_save(store, chunk, data):
-        saved.append(chunk)
-        save(store, chunk, data)
-
-    monkeypatch.setattr(files.FileStore, "save", recording_save)
+    saved = record_saved_chunks(monkeypatch)
     assert count(tmp_path, threads=5, memory="1GB") == COUNT
     assert min(saved).layer == 27
     assert min(saved).first == int(made[-1].stem.split("-")[-1])
@@ -274,15 +279,30 @@ def test_on_processes(tmp_path):
         assert count(tmp_path, executor=pool) == COUNT
 
 
-@pytest.mark.parametrize(
-    ("name", "problem", "expected"),
-    [
-        ("listed", {"board": (7, 8), "start": (0, 0)}, 2886686152751),
-        ("long", {"board": Board(3, 60, holes=["a1"])}, 9504472038662203251016985316708),
-        ("finished", {"board": 6, "closed": True}, 9862),
-    ],
-)
-def test_released_folders_of_version_1_go_on(tmp_path, name, problem, expected):
+@pytest.fixture
+def released(tmp_path):
+    """Holds work folders that were written in version 1 of the format."""
     with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
         archive.extractall(tmp_path)
-    assert count_tours(**problem, workdir=tmp_path / name) == expected
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "start", "expected"),
+    [
+        ("listed", Board(7, 8), (0, 0), 2886686152751),
+        ("long", Board(3, 60, holes=["a1"]), None, 9504472038662203251016985316708),
+    ],
+)
+def test_released_folders_go_on_where_they_stopped(
+    released, name, board, start, expected, monkeypatch
+):
+    last_stored = max(chunk for _, chunk in files.chunk_files(released / name))
+    saved = record_saved_chunks(monkeypatch)
+    assert count_tours(board, start, workdir=released / name) == expected
+    assert min(saved) > last_stored
+
+
+def test_a_released_folder_gives_its_answer_without_counting(released, monkeypatch):
+    monkeypatch.delattr(plan.Plan, "__init__")
+    assert count_tours(6, closed=True, workdir=released / "finished") == 9862
