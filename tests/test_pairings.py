@@ -1,8 +1,10 @@
+import random
 from itertools import combinations, permutations
 
 import pytest
 
 from knightcore.pairings import Maps
+from ranks import pairing_at, pairing_count, rank_of, sample_ranks, with_edge
 
 pytestmark = pytest.mark.kernel
 
@@ -23,6 +25,10 @@ def ranks_of(ends):
     return {pairing: rank for rank, pairing in enumerate(all_pairings(ends))}
 
 
+def table(maps, change, ends, i, j):
+    return [maps.target(change, ends, i, j, rank) for rank in range(pairing_count(ends))]
+
+
 def places(ends, choose):
     """Every place on few ends, and a spread on twelve, whose maps are made of pieces."""
     every = list(choose(range(ends), 2))
@@ -36,7 +42,7 @@ def test_moving_an_end(ends):
         order = list(range(ends))
         order.insert(j, order.pop(i))
         ranks = ranks_of(order)
-        assert maps.table("move", ends, i, j) == [ranks[pairing] for pairing in sources]
+        assert table(maps, "move", ends, i, j) == [ranks[pairing] for pairing in sources]
 
 
 @pytest.mark.parametrize("ends", [4, 6, 8, 12])
@@ -49,7 +55,7 @@ def test_joining_two_ends(ends):
     for i, j in places(ends, combinations):
         ranks = ranks_of([end for end in range(ends) if end not in (i, j)])
         expected = [ranks.get(joined(pairing, {i, j})) for pairing in sources]
-        assert maps.table("join", ends, i, j) == expected
+        assert table(maps, "join", ends, i, j) == expected
 
 
 @pytest.mark.parametrize("ends", [0, 2, 4, 6, 10])
@@ -58,4 +64,36 @@ def test_opening_a_pair(ends):
     for i, j in places(ends + 2, combinations):
         sources = all_pairings([end for end in range(ends + 2) if end not in (i, j)])
         expected = [ranks[pairing | {frozenset((i, j))}] for pairing in sources]
-        assert maps.table("open", ends, i, j) == expected
+        assert table(maps, "open", ends, i, j) == expected
+
+
+def target_by_definition(change, ends, i, j, rank):
+    if change == "open":
+        others = [end for end in range(ends + 2) if end not in (i, j)]
+        return rank_of(with_edge(pairing_at(others, rank), i, j))
+    source = pairing_at(range(ends), rank)
+    # A move is an edge to a new vertex, which lies just beyond end j as seen from end i.
+    target = with_edge(source, i, j if change == "join" else j + (0.5 if j > i else -0.5))
+    return None if target is None else rank_of(target)
+
+
+# No move here makes an end the first, and the joins of twenty are those that need no such move
+# among eighteen: its map is one whole table, of hundreds of megabytes. test_gather.py has one.
+@pytest.mark.parametrize(
+    ("change", "ends", "spots"),
+    [
+        ("move", 18, [(0, 1), (0, 17), (1, 17), (5, 12), (17, 9)]),
+        ("move", 20, [(0, 1), (0, 19), (1, 19), (6, 13), (19, 18)]),
+        ("join", 18, [(0, 1), (0, 17), (3, 11)]),
+        ("join", 20, [(0, 1), (0, 2), (1, 2)]),
+        ("open", 16, [(0, 1), (0, 17), (4, 11), (16, 17)]),
+        ("open", 18, [(0, 1), (0, 19), (4, 11), (18, 19)]),
+    ],
+)
+def test_the_largest_maps_on_a_sample_of_ranks(change, ends, spots):
+    chance = random.Random(ends)
+    for i, j in spots:
+        maps = Maps()
+        for rank in sample_ranks(ends, 200, chance):
+            expected = target_by_definition(change, ends, i, j, rank)
+            assert maps.target(change, ends, i, j, rank) == expected

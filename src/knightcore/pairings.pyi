@@ -4,6 +4,6 @@ ENDS_LIMIT: int
 
 @final
 class Maps:
-    def table(
-        self, change: Literal["move", "join", "open"], ends: int, i: int, j: int
-    ) -> list[int | None]: ...
+    def target(
+        self, change: Literal["move", "join", "open"], ends: int, i: int, j: int, rank: int
+    ) -> int | None: ...

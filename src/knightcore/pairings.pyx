@@ -31,15 +31,11 @@ cdef class Maps:
             if known[slot] != NULL:
                 release(known[slot])
 
-    def table(self, str change, int ends, int i, int j):
-        """The target of each source rank, or None where it is dropped. For tests."""
+    def target(self, str change, int ends, int i, int j, uint32_t rank):
+        """The rank to which a source rank goes, or None if it is dropped. For tests."""
         cdef Change kind = {"move": MOVE, "join": JOIN, "open": OPEN}[change]
-        cdef Map* map = self.get(kind, ends, i, j)
-        cdef uint32_t* ranks = tabulate(map)
-        try:
-            return [None if ranks[x] == dropped() else ranks[x] for x in range(map.size)]
-        finally:
-            free(ranks)
+        target = look_up(self.get(kind, ends, i, j), rank)
+        return None if target == dropped() else target
 
     cdef Map* get(self, Change change, int ends, int i, int j) except NULL nogil:
         """The map for `change` to a source with `ends` ends."""
@@ -159,6 +155,20 @@ cdef inline int after_move(int end, int i, int j) noexcept nogil:
 cdef inline void append(Map* map, uint32_t source, uint32_t target, Map* rest) noexcept nogil:
     map.pieces[map.piece_count] = Piece(source, target, rest)
     map.piece_count += 1
+
+
+cdef uint32_t look_up(const Map* map, uint32_t rank) noexcept nogil:
+    """The target of one rank, without a table of them all."""
+    cdef uint32_t x, target
+    cdef Piece piece
+    if map.pieces == NULL:
+        return rank if map.ranks == NULL else map.ranks[rank]
+    for x in range(map.piece_count):
+        piece = map.pieces[x]
+        if piece.source <= rank < piece.source + piece.map.size:
+            target = look_up(piece.map, rank - piece.source)
+            return target if target == dropped() else piece.target + target
+    return dropped()
 
 
 cdef void write_out(const Map* map, uint32_t* ranks, uint32_t base) noexcept nogil:
