@@ -122,6 +122,13 @@ def test_a_start_that_is_swept_late_is_still_an_end_of_the_tour(board, ends, exp
     assert count_tours(board, **ends, method="sweep", backend=backend) == expected
 
 
+@pytest.mark.usefixtures("no_quick_proofs")
+@pytest.mark.parametrize("method", ["sweep", "backtrack"])
+def test_a_cycle_in_each_of_two_pieces_is_no_tour(method, backend):
+    board = Board(2, 5, holes=[(0, 2), (1, 2)], leaper=WAZIR)
+    assert count_tours(board, closed=True, method=method, backend=backend) == 0
+
+
 def test_the_chessboard():
     assert count_tours(8, closed=True) == 13267364410532
 
@@ -131,13 +138,14 @@ def test_a_long_board_is_counted_either_way_round(sides):
     assert count_tours(sides, closed=True) == 10145938076107491328  # OEIS A070030
 
 
-@pytest.mark.parametrize("ends", [{}, {"start": (0, 0)}, {"start": (2, 5), "end": (1, 5)}], ids=str)
+@pytest.mark.parametrize("ends", [{}, {"end": (1, 4)}, {"start": (0, 3), "end": (1, 4)}], ids=str)
 def test_the_direction_of_the_sweep_changes_nothing(ends, backend, monkeypatch):
     """Left to itself, the sweep would turn a board and its transpose into the same graph."""
-    board, cells = Board(3, 6, leaper=WAZIR), np.arange(18, dtype=np.int32).reshape(3, 6)
+    board, cells = Board(3, 5, holes=[(0, 0), (2, 4)]), np.arange(15, dtype=np.int32).reshape(3, 5)
     expected = len(oracle.all_tours(board, **ends))
     assert expected > 0
-    orders = [grid.ravel()[::way] for grid in (cells, cells.T) for way in (1, -1)]
+    lines = [grid.ravel()[1:-1] for grid in (cells, cells.T)]  # The holes come first and last.
+    orders = [line[::way] for line in lines for way in (1, -1)]
     monkeypatch.setattr(Orders, "promising", lambda self: [orders.pop()])
     counts = [count_tours(board, **ends, method="sweep", backend=backend) for _ in range(4)]
     assert counts == [expected] * 4

@@ -151,6 +151,12 @@ def test_limbs_at_their_bound_survive_the_most_terms(top):
     assert value_of(block[rank]) == (45 * 16 + 1) * value_of(count)
 
 
+@pytest.mark.parametrize("bits", [8, 16, 32, 54, 108])
+def test_two_counts_that_fill_a_width_need_one_more_bit(bits):
+    full = dict.fromkeys(range(3), limbs_of(2**bits - 1))
+    check((1, 1, 1, 1), {(): full, (3,): full})
+
+
 @pytest.mark.parametrize("number", [3, 10_000], ids=["listed", "full"])
 @pytest.mark.parametrize("bits", [5, 8, 16, 29, 32, 51, 54, 105, 108, 162, 216, 270])
 def test_sums_outgrow_each_width(bits, number):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from knights import Board
+from knights import Board, iter_tours
 from knights._obstacles import find_obstacle
 from knights._problem import make_problem
 
@@ -51,6 +51,30 @@ def test_no_tour_of_a_tiny_rectangle_is_denied(leaper):
             for path in oracle.all_tours(board):
                 closed = oracle.is_tour(board, path, closed=True)
                 assert obstacle(board, closed=closed, clues=dict(enumerate(path, 1))) is None
+
+
+@pytest.mark.usefixtures("no_quick_proofs")
+@pytest.mark.parametrize(
+    "shape", [(3, 7), (8, 3), (3, 9), (3, 10), (10, 3), (4, 5), (6, 4), (5, 5), (5, 6)], ids=str
+)
+def test_no_theorem_denies_the_ends_of_a_tour_of_a_narrow_rectangle(shape, monkeypatch):
+    ends = {(tour.start, tour.end) for tour in iter_tours(shape)}
+    monkeypatch.undo()  # The tours are listed without the proofs, which are now put to the test.
+    assert ends
+    for pair in ends:
+        closings = {False, oracle.is_move(Board(*shape), *pair)}
+        for start, end, closed in itertools.product((None, pair[0]), (None, pair[1]), closings):
+            assert obstacle(shape, start=start, end=end, closed=closed) is None
+
+
+@pytest.mark.parametrize("leaper", sorted(set(LEAPERS)), ids=str)
+def test_a_straight_run_of_jumps_is_not_too_far(leaper):
+    for moves in range(1, 20):
+        path = [(step * leaper[0], step * leaper[1]) for step in range(moves + 1)]
+        whole = Board(path[-1][0] + 1, path[-1][1] + 1)
+        holes = {*oracle.squares(whole)} - {*path}
+        board = Board(whole.rows, whole.cols, holes=holes, leaper=leaper)
+        assert obstacle(board, start=path[0], end=path[-1]) is None
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (3, 5), (6, 3), (4, 4)])

@@ -288,19 +288,20 @@ def released(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "board", "start", "expected"),
+    ("name", "board", "start", "next_pattern", "expected"),
     [
-        ("listed", Board(7, 8), (0, 0), 2886686152751),
-        ("long", Board(3, 60, holes=["a1"]), None, 9504472038662203251016985316708),
+        ("listed", Board(7, 8), (0, 0), 4204, 2886686152751),
+        ("long", Board(3, 60, holes=["a1"]), None, 0, 9504472038662203251016985316708),
     ],
 )
 def test_released_folders_go_on_where_they_stopped(
-    released, name, board, start, expected, monkeypatch
+    released, name, board, start, next_pattern, expected, monkeypatch
 ):
     last_stored = max(chunk for _, chunk in files.chunk_files(released / name))
     saved = record_saved_chunks(monkeypatch)
     assert count_tours(board, start, workdir=released / name) == expected
     assert min(saved) > last_stored
+    assert min(saved).first == next_pattern
 
 
 def test_a_released_folder_gives_its_answer_without_counting(released, monkeypatch):
