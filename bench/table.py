@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 from pathlib import Path
 
 
@@ -23,7 +24,9 @@ def cells(case):
     extra, seconds = case["extra_info"], case["stats"]["min"]
     name = case["param"] or case["name"].removeprefix("test_").replace("_", " ")
     parts = [extra["label"]] if "label" in extra else []
-    row = {"Case": ", ".join([*parts, *name.split("-")]), "Time": show_time(seconds)}
+    row = {"Case": ", ".join([*parts, *re.split(r"(?<=\w)-", name)]), "Time": show_time(seconds)}
+    if "allowed_bytes" in extra:
+        row["Allowed"] = f"{extra['allowed_bytes'] / 2**20:,.0f} MiB"
     if "peak_bytes" in extra:
         row["Peak memory"] = f"{extra['peak_bytes'] / 2**20:,.0f} MiB"
     if "bytes_moved" in extra:

@@ -201,6 +201,32 @@ class TestLimits:
         with pytest.raises(LimitError, match="outgrew"):
             count_tours(7, memory="30MB", threads=1, method="sweep")
 
+    def test_the_fallback_stops_too(self, monkeypatch):
+        monkeypatch.setattr("knights._sweep.plain.PlainSweep._most_states", 100)
+        with pytest.raises(LimitError, match=r"outgrew.*compiled back end"):
+            count_tours((5, 8), memory="10MB", method="sweep", backend="python")
+
+    @pytest.mark.parametrize(
+        ("board", "options", "refused"),
+        [
+            ((6, 30), {"memory": "150MiB"}, "counting"),
+            ((5, 12), {"memory": "100MiB", "backend": "python", "method": "sweep"}, "counting"),
+            ((3, 30000), {"memory": "60MiB"}, "planning"),
+            (1000, {"memory": "60MiB"}, "planning"),
+            (600, {"memory": "60MiB", "method": "backtrack"}, "searching"),
+        ],
+        ids=str,
+    )
+    def test_a_count_that_cannot_fit_does_not_start(self, board, options, refused):
+        fractions = []
+        with pytest.raises(LimitError, match=f"{refused} .* would need about"):
+            count_tours(board, progress=fractions.append, timeout=30, **options)
+        assert not any(fractions)
+
+    def test_moves_that_never_cross_need_less_memory(self):
+        count = count_tours(Board(14, leaper=(0, 1)), closed=True, memory="70MiB", method="sweep")
+        assert count == 56126499620491437281263608  # OEIS A003763
+
     @pytest.mark.parametrize(
         "options", [{}, {"start": "a1"}, {"start": "a1", "end": "b1"}], ids=["any", "one", "both"]
     )

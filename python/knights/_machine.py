@@ -66,6 +66,13 @@ def free_memory() -> int:
     return int(USABLE_SHARE * min([psutil.virtual_memory().available, *_container_headroom()]))
 
 
+def memory_in_use() -> int:
+    """The bytes that this process has resident."""
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
 def _container_headroom() -> Iterator[int]:
     """What is left under the limit of this process's control group and of each one above it."""
     try:

@@ -11,8 +11,10 @@ cdef enum:
 cdef class Pool:
     cdef Buffer spares[MAX_SPARES]
     cdef int spare_count
+    cdef double room
 
     cdef Slab blank(self, size_t expected)
+    cdef void take_back(self, Buffer buffer) noexcept
 
 
 @cython.final

@@ -8,6 +8,7 @@ larger than any size that `malloc` would take from its heap. It then has pages o
 
 cimport cython
 from cpython.buffer cimport PyBuffer_FillInfo
+from libc.math cimport INFINITY
 from libc.stdlib cimport free, realloc
 
 from knightcore.buffers cimport Buffer, reserve
@@ -19,7 +20,10 @@ cdef enum:
 
 @cython.final
 cdef class Pool:
-    """Keeps the memory of a few dead slabs. The GIL guards it."""
+    """Keeps the memory of a few dead slabs, up to `room` bytes. The GIL guards it."""
+
+    def __cinit__(self, double room=INFINITY):
+        self.room = room
 
     def __dealloc__(self):
         cdef int spare
@@ -45,7 +49,16 @@ cdef class Pool:
                     best = spare
             self.spare_count -= 1
             slab.buffer, self.spares[best] = self.spares[best], self.spares[self.spare_count]
+            self.room += slab.buffer.capacity
         return slab
+
+    cdef void take_back(self, Buffer buffer) noexcept:
+        if self.spare_count < MAX_SPARES and buffer.capacity <= self.room:
+            self.spares[self.spare_count] = buffer
+            self.spare_count += 1
+            self.room -= buffer.capacity
+        else:
+            free(buffer.data)
 
 
 @cython.final
@@ -54,9 +67,8 @@ cdef class Slab:
     """Bytes that can be extended until they are first viewed."""
 
     def __dealloc__(self):
-        if self.pool is not None and self.pool.spare_count < MAX_SPARES:
-            self.pool.spares[self.pool.spare_count] = self.buffer
-            self.pool.spare_count += 1
+        if self.pool is not None:
+            self.pool.take_back(self.buffer)
         else:
             free(self.buffer.data)
 

@@ -165,7 +165,7 @@ def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespac
         disk = f"about {show_bytes(cost.disk)} with --workdir"
     threads = f"{settings.threads} thread{'s' * (settings.threads > 1)}"
     return (
-        f"memory: {memory} ({show_bytes(settings.allowance())} may be used)\n"
+        f"memory: {memory} ({show_bytes(settings.allowance().total)} may be used)\n"
         f"disk:   {disk}\n"
         f"time:   about {show_seconds(cost.seconds)} on {threads}\n"
     )

@@ -33,7 +33,7 @@ def _cost(problem: Problem, settings: Settings) -> Cost:
         return choose_counter(problem, settings).cost
     except LimitError:  # "auto" would refuse, but the question is what it would take
         method: Method = "backtrack" if without_clues(problem) is None else "sweep"
-        return choose_counter(problem, settings._replace(method=method)).cost
+        return choose_counter(problem, settings._replace(method=method, memory=None)).cost
 
 
 def _slowness(settings: Settings) -> float:

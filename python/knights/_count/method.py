@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from knights._backtrack.count import STEPS_PER_SECOND, count_by_backtracking
 from knights._backtrack.estimate import estimate_steps
+from knights._count.allowance import ALLOW_MORE
 from knights._count.runs import without_clues
 from knights._count.settings import Cost, Settings
 from knights._errors import InputError, LimitError
@@ -18,6 +19,8 @@ QUICK_SECONDS = 0.2  # a sweep this short is not worth a second estimate
 SEARCH_MARGIN = 2  # in favour of the sweep, whose estimate is the surer
 LONGEST_SEARCH_SECONDS = 3600
 MAX_SEARCH_SQUARES = 400  # on larger boards, probes die too early to tell the size of a search
+STACK_CELL_BYTES = 220
+NEGLIGIBLE_BYTES = 1 << 20
 
 
 class Counter(Protocol):
@@ -47,6 +50,17 @@ class Backtracking(NamedTuple):
     def cost(self) -> Cost:
         return Cost(self.seconds())
 
+    def threads_that_fit(self) -> int:
+        """Each thread has a stack of its own, which matters only on a vast board."""
+        board, settings = self.problem.board, self.settings
+        need = STACK_CELL_BYTES * board.rows * board.cols
+        if need < NEGLIGIBLE_BYTES:
+            return settings.threads
+        allowance = settings.allowance()
+        if need > allowance.room:
+            raise allowance.refusal(f"searching the {self.problem}", need, ALLOW_MORE)
+        return min(settings.threads, allowance.room // need)
+
     def seconds(self, enough: float = math.inf) -> float:
         """The estimate for one thread, which is rough once it is past `enough`."""
         backend, deadline = self.settings.backend, self.settings.deadline
@@ -66,7 +80,7 @@ class Backtracking(NamedTuple):
         return count_by_backtracking(
             self.problem,
             backend=settings.backend,
-            threads=settings.threads,
+            threads=self.threads_that_fit(),
             deadline=settings.deadline,
             report=report,
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from knights._backend import Backend, choose_backend
 from knights._checks import check_choice, shown
+from knights._count.allowance import Allowance
 from knights._deadline import Deadline
 from knights._errors import InputError
 from knights._machine import free_memory, read_bytes, thread_count
@@ -35,8 +36,8 @@ class Settings(NamedTuple):
     workdir: Path | None
     executor: "Executor | None"
 
-    def allowance(self) -> int:
-        return self.memory or free_memory()
+    def allowance(self) -> Allowance:
+        return Allowance(self.memory or free_memory(), is_given=self.memory is not None)
 
 
 def make_settings(

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 
 from knights._board import require_at_most
+from knights._count.allowance import ALLOW_MORE, Allowance
 from knights._count.settings import Cost, Settings
 from knights._errors import LimitError
 from knights._machine import show_bytes
@@ -14,6 +15,7 @@ from knights._sweep.graph import Order, has_apex
 from knights._sweep.order import MAX_WIDTH, Orders
 
 MAX_CELLS = 1 << 20
+CELL_BYTES = 250  # for the table of neighbours, and the orders that are compared
 
 SMALLER = "Try a board with a shorter side, or look for one tour with find_tour (knights find)"
 
@@ -36,12 +38,18 @@ class Sweep(ABC):
     def count(self, report: Report) -> int: ...
 
     @cached_property
-    def allowance(self) -> int:
+    def allowance(self) -> Allowance:
         return self.settings.allowance()
+
+    def require_for_planning(self, need: float) -> None:
+        if need > self.allowance.room:
+            advice = ALLOW_MORE if self.allowance.is_given else SMALLER
+            raise self.allowance.refusal(f"even planning to count the {self.problem}", need, advice)
 
     @cached_property
     def candidates(self) -> Orders:
         require_at_most(self.problem.board, MAX_CELLS, "counting")
+        self.require_for_planning(CELL_BYTES * self.problem.board.rows * self.problem.board.cols)
         return Orders(self.problem.board, self.settings.deadline)
 
     def widths(self, order: Order) -> list[int]:
@@ -60,11 +68,7 @@ class Sweep(ABC):
         )
 
     def too_large(self, need: float, advice: str) -> LimitError:
-        room = "allowed" if self.settings.memory else "free"
-        return LimitError(
-            f"counting the {self.problem} would need about {show_bytes(need)} of memory, "
-            f"but {show_bytes(self.allowance)} is {room}. {advice}"
-        )
+        return self.allowance.refusal(f"counting the {self.problem}", need, advice)
 
 
 def rough_log_states(width: int) -> float:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
+from knights._count.allowance import ALLOW_MORE, PROCESS_BYTES
 from knights._count.settings import Cost
 from knights._errors import LimitError
 from knights._machine import show_bytes
@@ -20,7 +22,16 @@ from knights._sweep.store import MemoryStore, SpillingStore, Store
 from knights._sweep.workers import Workers
 
 PLANNING_SHARE = 0.04  # of the count's time, which may go on trying other orders
-PROCESS_BYTES = 40 << 20  # Python and NumPy, which count towards any but a tiny allowance
+SPARE_CHUNKS = 12  # as many as a pool keeps
+REUSED_SLACK = 1.125  # the most that a chunk takes on spare memory, over its length
+
+
+class Budget(NamedTuple):
+    """How the memory that is left after the plan is shared out."""
+
+    threads: int
+    chunks: float  # bytes
+    spare: float  # bytes of dead chunks, kept to be used again
 
 
 class CompiledSweep(Sweep):
@@ -43,9 +54,14 @@ class CompiledSweep(Sweep):
     def count(self, report: Report) -> int:
         if self.settings.workdir is not None:
             return self._count_in(self.settings.workdir, report)
-        threads = self._threads_that_fit()
-        with closing(MemoryStore(self._room - self._estimate.overhead(threads))) as store:
-            return self._run(store, threads, self._passes(), report)
+        budget = self._budget()
+
+        def on_overflow() -> None:
+            advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
+            self.allowance.enforce(advice, more=budget.threads * self._estimate.chunk)
+
+        with closing(MemoryStore(budget.chunks, on_overflow)) as store:
+            return self._run(store, budget, self._passes(), report)
 
     def _count_in(self, workdir: Path, report: Report) -> int:
         from knights._sweep.folder import WorkFolder
@@ -55,22 +71,25 @@ class CompiledSweep(Sweep):
                 return folder.finish(folder.answer)
             if folder.order is not None:
                 self._chosen = self._plan(folder.order)
-            threads, plan = self._threads_that_fit(), self._estimate.plan
+            budget, estimate = self._budget(), self._estimate
+            plan = estimate.plan
             self._check_disk(shutil.disk_usage(workdir).free + folder.stored_bytes())
             files = folder.open_store(plan.order)
             base, made = files.resume(plan, self.settings.deadline)
             if self.settings.executor is not None:  # its workers share nothing but the folder
-                return folder.finish(self._run(files, threads, self._passes(base, made), report))
+                return folder.finish(self._run(files, budget, self._passes(base, made), report))
+
+            # Each thread has a chunk on its way in or out, and another may be waiting for its turn.
+            room = max(0, budget.chunks - 2 * budget.threads * estimate.chunk)
 
             def room_after(layer: int) -> float:
                 """Less, if the layer on the disk shows that the estimate is low."""
-                expected = self._estimate.chunk_bytes[layer] * len(plan.chunks(layer))
-                excess = max(1, folder.stored_bytes(layer) / max(1, expected))
-                return (self._room - self._estimate.overhead(threads)) / excess
+                expected = sum(map(estimate.sizes.of_chunk, plan.chunks(layer)))
+                return room / max(1, folder.stored_bytes(layer) / max(1, expected))
 
-            with closing(SpillingStore(files)) as store:
+            with closing(SpillingStore(files, room)) as store:
                 todo = self._passes(base, made, room_after)
-                return folder.finish(self._run(store, threads, todo, report))
+                return folder.finish(self._run(store, budget, todo, report))
 
     def _passes(
         self,
@@ -78,13 +97,15 @@ class CompiledSweep(Sweep):
         made: Collection[Chunk] = (),
         room_after: Callable[[int], float] = lambda layer: 0,
     ) -> Iterator[Pass]:
-        return passes(self._estimate.plan, base, made, self._estimate.chunk_bytes, room_after)
+        return passes(self._estimate.plan, base, made, self._estimate.sizes.of_chunk, room_after)
 
-    def _run(self, store: Store, threads: int, todo: Iterator[Pass], report: Report) -> int:
+    def _run(self, store: Store, budget: Budget, todo: Iterator[Pass], report: Report) -> int:
         estimate, settings = self._estimate, self.settings
         if not estimate.plan.transitions:
             return 0
-        workers = Workers(threads, settings.executor, self._is_remote, settings.deadline)
+        workers = Workers(
+            budget.threads, settings.executor, self._is_remote, settings.deadline, budget.spare
+        )
         with closing(workers):
             cycles = run_passes(estimate.plan, todo, store, workers, estimate.work, report)
         return tours_per_cycle(self.problem) * cycles
@@ -95,17 +116,15 @@ class CompiledSweep(Sweep):
             self._chosen = self._cheapest()
         return self._chosen
 
-    @property
-    def _room(self) -> int:
-        return self.allowance - min(PROCESS_BYTES, self.allowance // 4)
-
     def _cheapest(self) -> Estimate:
         """A long count is worth planning in several orders."""
         first, *rivals = self.candidates.promising()
         best = self._plan(first)
         graphs = [best.plan.graph]
-        if best.memory(1, self.settings.workdir is not None) > 2 * self.allowance:
+        if best.memory(1, self.settings.workdir is not None) > 2 * self.allowance.total:
             return best  # no mirror image is that much cheaper
+        if 3 * best.plan.bytes > self.allowance.room:
+            return best  # there is no room for a rival beside it
         for order in rivals:
             if len(graphs) * best.planning_seconds > PLANNING_SHARE * best.seconds:
                 break
@@ -118,9 +137,19 @@ class CompiledSweep(Sweep):
     def _plan(self, order: Order) -> Estimate:
         width = max(self.widths(order))
         try:
-            return Estimate(Plan(self.problem, order, self.settings.deadline))
+            plan = Plan(self.problem, order, self.settings.deadline, self.require_for_planning)
         except TooWideError:
             raise self.too_wide(width) from None
+        short, long = self.problem.board.leaper
+        return Estimate(plan, is_planar=short in (0, long))
+
+    def _budget(self) -> Budget:
+        """Using memory again is quicker but takes more, so it gets only part of what is left."""
+        estimate, room, threads = self._estimate, self.allowance.room, self._threads_that_fit()
+        left = room - REUSED_SLACK * estimate.memory(threads, self.settings.workdir is not None)
+        spare = max(0, min(left / 4, SPARE_CHUNKS * estimate.chunk))
+        chunks = (room - estimate.overhead(threads) - spare) / (REUSED_SLACK if spare else 1)
+        return Budget(threads, chunks, spare)
 
     def _threads_that_fit(self) -> int:
         """As many of the threads asked for as the memory allows, since each needs its own."""
@@ -133,9 +162,9 @@ class CompiledSweep(Sweep):
         if self._is_remote:
             return self.settings.threads
         for threads in range(self.settings.threads, 0, -1):
-            if estimate.memory(threads, in_folder) <= self._room:
+            if estimate.memory(threads, in_folder) <= self.allowance.room:
                 return threads
-        raise self.too_large(estimate.memory(1, in_folder) + PROCESS_BYTES, self._advice())
+        raise self.too_large(estimate.memory(1, in_folder), self._advice())
 
     @property
     def _is_remote(self) -> bool:
@@ -145,7 +174,7 @@ class CompiledSweep(Sweep):
 
     def _advice(self) -> str:
         estimate = self._estimate
-        advice = "Allow more with memory= (--memory)" if self.settings.memory else SMALLER
+        advice = ALLOW_MORE if self.allowance.is_given else SMALLER
         in_folder = estimate.memory(1, in_folder=True)
         if self.settings.workdir is None and 2 * in_folder < estimate.memory(1, in_folder=False):
             return (

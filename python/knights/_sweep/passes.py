@@ -4,7 +4,7 @@ A chunk draws on a few runs of the layer before, and they on a few runs of the l
 So if chunks are made only as they are needed, the layers between are never in memory whole.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from knights._sweep.plan import Chunk, Job, Plan
@@ -23,7 +23,7 @@ def passes(
     plan: Plan,
     base: int,
     made: Collection[Chunk],
-    chunk_bytes: Sequence[float],
+    size_of: Callable[[Chunk], float],
     room_after: Callable[[int], float],
 ) -> Iterator[Pass]:
     """From layer `base` to the end, each as deep as its room allows, but for the chunks `made`."""
@@ -35,7 +35,7 @@ def passes(
         while room and last not in begun and last < min(base + MAX_DEPTH, len(plan.transitions)):
             layers.append(plan.jobs(last + 1))
             deeper = _in_order_of_need(layers, made)
-            if SAFETY * _peak_bytes(deeper, chunk_bytes) > room:
+            if SAFETY * _peak_bytes(deeper, size_of) > room:
                 break
             jobs, last = deeper, last + 1
         yield Pass(base, last, jobs)
@@ -58,14 +58,14 @@ def _in_order_of_need(layers: list[list[Job]], made: Collection[Chunk]) -> list[
     return order
 
 
-def _peak_bytes(jobs: list[Job], chunk_bytes: Sequence[float]) -> float:
+def _peak_bytes(jobs: list[Job], size_of: Callable[[Chunk], float]) -> float:
     """The most that is held at once, if each chunk is held from its first use to its last."""
     last_user = {source: job for job in jobs for source in job.sources}
     seen: set[Chunk] = set()
     held = peak = 0.0
     for job in jobs:
-        held += sum(chunk_bytes[source.layer] for source in job.sources if source not in seen)
+        held += sum(size_of(source) for source in job.sources if source not in seen)
         seen.update(job.sources)
         peak = max(peak, held)
-        held -= sum(chunk_bytes[source.layer] for source in job.sources if last_user[source] is job)
+        held -= sum(size_of(source) for source in job.sources if last_user[source] is job)
     return peak

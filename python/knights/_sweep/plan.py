@@ -7,6 +7,7 @@ of the format of a work folder.
 import functools
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -23,6 +24,10 @@ PATTERN_COST = 64  # finding a pattern's sources takes as long as gathering this
 CHUNK_COST = 1 << 20  # a millisecond or two, and a few megabytes
 LAYERS_PER_DOUBLING = 128  # counts grow longer, so later layers are cut finer
 MAX_DIAGRAM_BYTES = 1 << 21
+
+VERTEX_BYTES = 450  # for its neighbours, its step and its estimates
+DIAGRAM_COPIES = 7  # a layer's diagram is also in two linkers, with larger nodes
+DIAGRAM_SCRATCH = 25  # making or measuring a diagram takes this many times its size
 
 
 class TooWideError(Exception):
@@ -96,12 +101,20 @@ class Transition:
 
 
 class Plan:
-    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none."""
+    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none.
 
-    def __init__(self, problem: Problem, order: Order, deadline: Deadline) -> None:
+    `require` is given the bytes that planning is about to need, and may raise.
+    """
+
+    def __init__(
+        self, problem: Problem, order: Order, deadline: Deadline, require: Callable[[float], None]
+    ) -> None:
+        fixed = VERTEX_BYTES * len(order)
+        require(fixed)
         self.order = order
         self.graph = make_graph(problem, order, deadline)
-        self.transitions = _live_transitions(self.graph, deadline)
+        self.transitions = _live_transitions(self.graph, deadline, lambda n: require(fixed + n))
+        self.bytes = fixed + DIAGRAM_COPIES * sum(len(t.target) for t in set(self.transitions))
         self._cuts: dict[tuple[Transition, int], list[int]] = {}
 
     def part_count(self, layer: int) -> int:
@@ -142,8 +155,11 @@ class Plan:
         ]
 
 
-def _live_transitions(graph: Graph, deadline: Deadline) -> list[Transition]:
+def _live_transitions(
+    graph: Graph, deadline: Deadline, require: Callable[[float], None]
+) -> list[Transition]:
     """Sweep the patterns backwards and then forwards, keeping those that lie on a 2-factor."""
+    held = 0
 
     @functools.cache
     def reachable(step: Step) -> bytes:
@@ -151,9 +167,12 @@ def _live_transitions(graph: Graph, deadline: Deadline) -> list[Transition]:
 
     @functools.cache
     def image(start: bytes, within: bytes, step: Step, backward: bool) -> bytes:
+        nonlocal held
+        require(held + DIAGRAM_SCRATCH * len(start))
         diagram = patterns.image(start, within, *arrays_of(step), backward)
         if len(diagram) > MAX_DIAGRAM_BYTES:
             raise TooWideError
+        held += len(diagram)
         return diagram
 
     shared = functools.cache(lambda step: step)

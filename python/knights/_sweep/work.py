@@ -1,6 +1,7 @@
 """The one task of a sweep, the same on a thread, in another process or on another machine."""
 
 import functools
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -13,8 +14,8 @@ from knights._sweep.store import Bytes, Store
 class Workshop:
     """Idle gatherers and spare memory, which serve the next task in this process."""
 
-    def __init__(self) -> None:
-        self.pool = Pool()
+    def __init__(self, spare: float = math.inf) -> None:
+        self.pool = Pool(spare)
         self._idle: deque[gather.Gatherer] = deque()
 
     def borrow(self) -> gather.Gatherer:

@@ -22,13 +22,18 @@ GRACE_SECONDS = 0.3  # for running tasks to end, so that none writes after the c
 
 class Workers:
     def __init__(
-        self, threads: int, executor: Executor | None, remote: bool, deadline: Deadline
+        self,
+        threads: int,
+        executor: Executor | None,
+        remote: bool,
+        deadline: Deadline,
+        spare: float,
     ) -> None:
         self._threads = threads
         self._deadline = deadline
         self._own = executor is None
         self._executor = executor or ThreadPoolExecutor(threads, thread_name_prefix="knights")
-        self._workshop = Workshop()
+        self._workshop = Workshop(spare)
         # Tasks in flight. Our threads get a spare each; a local executor may have more workers
         # than the memory allows; a cluster is left to schedule a whole layer.
         self._window = 2 * threads if self._own else None if remote else threads

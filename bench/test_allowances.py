@@ -1,0 +1,106 @@
+"""A count fits in the memory that it is allowed, or is refused before it starts.
+
+Each case runs the command in a fresh process, and looks at that process's real peak.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+MIB = 1 << 20
+MEASURED_COMMAND = """
+import atexit, runpy, sys
+from memory import peak_memory
+atexit.register(lambda: print(peak_memory(), file=sys.stderr))
+runpy.run_module("knights", run_name="__main__")
+"""
+
+
+def count(arguments, *more):
+    """The finished process, and its peak memory."""
+    command = [sys.executable, "-c", MEASURED_COMMAND, "count", *arguments.split(), *map(str, more)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, cwd=Path(__file__).parent, check=False
+    )
+    return done, int(done.stderr.split()[-1])
+
+
+def estimate(arguments, threads):
+    done, _ = count(arguments, "--threads", threads, "--estimate", "--json")
+    return json.loads(done.stdout)
+
+
+@pytest.fixture
+def peak_within(benchmark):
+    """Counts on two threads, and requires that the count ends within its allowance."""
+
+    def run(allowed, arguments, *more):
+        done, peak = benchmark.pedantic(
+            lambda: count(arguments, "--threads", 2, "--memory", allowed, *more)
+        )
+        benchmark.extra_info.update(peak_bytes=peak, allowed_bytes=allowed)
+        assert done.returncode == 0, done.stderr
+        assert peak <= allowed
+        return peak
+
+    return run
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
+@pytest.mark.benchmark(group="counts with just the memory that is estimated")
+@pytest.mark.parametrize(
+    ("arguments", "threads"),
+    [
+        ("7", 1),
+        ("7", 2),
+        ("6x20", 2),
+        ("5x120", 2),
+        ("3x3000", 2),
+        ("7x8 --holes b2 f1 --start e6", 2),
+        ("14 --leaper 0,1 --closed", 2),
+        ("5x8 --start a1 --backend python", 1),
+        long("6x30", 1),
+        long("6x30", 2),
+        long("8 --closed", 2),
+        long("8 --start a1", 2),
+        long("16 --leaper 0,1 --closed", 2),
+        long("5x12 --backend python", 1),
+    ],
+)
+def test_in_memory(peak_within, arguments, threads):
+    allowed = estimate(arguments, threads)["memory_bytes"] + 1
+    assert peak_within(allowed, arguments, "--method", "sweep") > allowed / 2
+
+
+@pytest.mark.benchmark(group="counts in a work folder, with just the memory that is estimated")
+@pytest.mark.parametrize(
+    ("arguments", "threads"),
+    [("7", 1), ("7", 2), long("6x30", 1), long("6x30", 2), long("8 --closed", 2)],
+)
+def test_in_a_work_folder(peak_within, tmp_path, arguments, threads):
+    allowed = estimate(arguments, threads)["workdir_memory_bytes"] + 1
+    peak_within(allowed, arguments, "--workdir", tmp_path)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "6x30",
+        "8",
+        "10",
+        "1000",
+        "3x30000",
+        "6x9 --closed --backend python --method sweep",
+        "600 --method backtrack",
+    ],
+)
+def test_a_refusal_stays_within_the_allowance(arguments):
+    done, peak = count(arguments, "--memory", "60MiB", "--timeout", 30)
+    assert "would need" in done.stderr
+    assert peak <= 60 * MIB
