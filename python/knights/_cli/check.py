@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
 
     with Output(args.output) as output:
         given, clues = options.read_given(args)
-        readings = read_tours(options.read_file(args.file), given)
+        readings = read_tours(options.read_file(args.file), given, remark)
         reading, count, faulty = next(readings, None), 0, 0
         while reading is not None:
             following = next(readings, None)

@@ -5,7 +5,7 @@ A *block* is a run of rows with no blank line or title between them.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from knights._text.notations import in_plain_notation
@@ -14,60 +14,80 @@ DELIMITERS = "|;\t,"  # by precedence
 LARGEST = 10**12  # stands for every number that is larger still
 
 _FOLD = "\f"  # a line end inside brackets; `decode` leaves none of these
-_SPLIT = "\v"  # a line end that the text does not have
-_TO_SPACES = str.maketrans(dict.fromkeys(DELIMITERS, " "))
+SPLIT = "\v\n"  # a line end that the text does not have
+TO_SPACES = str.maketrans(dict.fromkeys(DELIMITERS, " "))
 _BRACKETS_TO_SPACES = str.maketrans(dict.fromkeys("[]{}():\\" + _FOLD, " "))
-_QUOTES_TO_SPACES = str.maketrans(dict.fromkeys("\"'`", " "))
 
 _NUMBER = r"[-+]?[0-9]++(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]{1,3})?"
 _CELL = rf"{_NUMBER}|[^\w\s]++|_++|[xX]++|[a-zA-Z]|(?i:null|none|nan|n/?a)"
 _OPEN, _CLOSE, _INNER = r"[\[{(]", r"[\]})]", r"[^\[\]{}()]"
 _GROUP = rf"{_OPEN}{_INNER}*+{_CLOSE}"
-_NESTED = rf"{_OPEN}\s*+{_GROUP}(?:[\s,]*+{_GROUP})*+"
+_CUT_SHORT = rf"{_OPEN}\s*+[0-9][\s0-9,]*+"
+_NESTED = rf"{_OPEN}\s*+(?:{_GROUP}(?:[\s,]*+{_GROUP})*+|{_CUT_SHORT})"
 _ROW_GROUP = rf"(?={_OPEN}\s*+[^\s,\[\]{{}}()]*+\s*+{_INNER}){_GROUP}"  # with more than one cell
+_ROWS = rf"{_ROW_GROUP}(?:[ \t,{_FOLD}]*+{_ROW_GROUP})++"
+_BETWEEN = rf"{_CLOSE}[\s,]*+{_OPEN}"
 
 
 class Line(NamedTuple):
     number: int
     text: str
+    after: str = ""  # "words" or "blank", for the first row of a block
+    passage: int = 0  # which one it is in
 
     def tokens(self) -> list[str]:
-        return self.text.translate(_TO_SPACES).split()
-
-
-class Block(NamedTuple):
-    rows: list[Line]
-    after_title: bool
+        return tokens_of(self.text)
 
 
 def tidy(text: str) -> str:
-    """Text without quotes or emphasis, and with each nested list on one line."""
-    text = in_plain_notation(text, _SPLIT)
-    text = text.replace('="', "  ").translate(_QUOTES_TO_SPACES)
-    if "**" in text:
-        text = re.sub(r"(?<![\w*])\*\*(\w++)\*\*(?![\w*])", r"  \1  ", text)
-    if ",0" in text and ";" in text and not re.search(",(?!0+\\b)[0-9]", text):
-        text = re.sub(r"(?<=[0-9]),(?=0)", ".", text)  # a spreadsheet's 12,0
+    """Text in plain notation, with each nested list on one line."""
+    text = in_plain_notation(text, SPLIT)
     if any(bracket in text for bracket in "[{("):
         text = re.sub(_NESTED, lambda nest: nest[0].replace("\n", _FOLD), text)
     return text
 
 
-def lines_of(text: str) -> Iterator[Line]:
-    number = 1
+def tokens_of(text: str) -> list[str]:
+    return text.translate(TO_SPACES).split()
+
+
+def line_ends(text: str) -> int:
+    """How many the text had before it was tidied."""
+    return text.count("\n") + text.count(_FOLD) - text.count(SPLIT[0])
+
+
+def lines_of(text: str, number: int = 1) -> Iterator[Line]:
     for line in text.split("\n"):
-        for part in line.split(_SPLIT):
-            yield Line(number, part)
-            number += part.count(_FOLD)
-        number += 1
+        yield Line(number, line.removesuffix(SPLIT[0]))
+        number += 1 + line_ends(line)
+
+
+def table_lines(text: str, number: int = 1) -> Iterator[Line]:
+    """The lines, with one for each row of a nested list."""
+
+    def in_rows(nest: re.Match[str]) -> str:
+        rows = re.sub(_BETWEEN, lambda gap: _FOLD * gap[0].count(_FOLD) + SPLIT, nest[0][1:-1])
+        return SPLIT + rows + SPLIT
+
+    return lines_of(re.sub(_ROWS, in_rows, text) if re.search(_OPEN, text) else text, number)
 
 
 def number_in(cell: str) -> int | None:
     """The whole number that a cell such as `12`, `012` or `12.0` holds, if it holds one."""
+    if cell.isdecimal() and len(cell) < 10:
+        return int(cell)
     if not re.fullmatch(_NUMBER, cell):
         return None
     value = max(-LARGEST, min(float(cell), LARGEST))
     return int(value) if value == int(value) else None
+
+
+def steps_among(cells: Sequence[str]) -> list[int]:
+    """0 is left out, as it may be a hole."""
+    try:
+        return [step for step in map(int, cells) if step > 0]
+    except ValueError:
+        return [number for number in map(number_in, cells) if number and number > 0]
 
 
 def is_cell(token: str) -> bool:
@@ -75,54 +95,33 @@ def is_cell(token: str) -> bool:
 
 
 def blocks_of(
-    text: str, belongs: Callable[[str], bool] = is_cell, drawn: str = ""
-) -> Iterator[Block]:
-    """The blocks of tidy text.
-
-    `belongs` says which tokens a row may hold. A line of the marks in `drawn` is not a rule.
-    """
+    lines: Iterable[Line], belongs: Callable[[str], bool] = is_cell, drawn: str = ""
+) -> Iterator[list[Line]]:
+    """`belongs` says which tokens a row may hold. A line of the marks in `drawn` is not a rule."""
     rows: list[Line] = []
-    after_title = False
-    title: Line | None = None  # the line before, if it was one
-    for line in _table_lines(text, drawn):
-        tokens = line.tokens()
-        if tokens:
-            is_row = "".join(tokens).isdecimal() or all(map(belongs, tokens))
-        else:
-            is_row = bool(line.text.strip(" "))
-        if is_row or (rows and _is_mistyped_row(line, rows[-1], belongs)):
-            if title is not None and _is_mistyped_row(title, line, belongs):
-                rows.append(title)
-            rows.append(line)
-            title = None
+    before, after = Line(0, ""), "blank"
+    for line in lines:
+        if is_rule(text := line.text) and text.strip(drawn + " "):
             continue
-        if rows:
-            yield Block(rows, after_title)
-            rows, after_title = [], False
-        title = line if tokens else None
-        after_title |= bool(tokens)
+        bare = text.translate(_BRACKETS_TO_SPACES)
+        line = line if bare == text else line._replace(text=bare if bare.strip(" ,;") else "")
+        tokens = line.tokens()
+        is_row = line.text.strip(" ") and ("".join(tokens).isdecimal() or all(map(belongs, tokens)))
+        if is_row or (rows and _is_mistyped_row(line, before, belongs)):
+            if not rows and _is_mistyped_row(before, line, belongs):
+                rows.append(before._replace(after=after))
+            rows.append(line if rows else line._replace(after=after))
+        else:
+            if rows:
+                yield rows
+                rows, after = [], "blank"
+            after = "words" if tokens else after
+        before = line
     if rows:
-        yield Block(rows, after_title)
+        yield rows
 
 
-def _table_lines(text: str, drawn: str) -> Iterator[Line]:
-    """The lines, with a line for each row of a nested list, and without rules or brackets."""
-    if any(bracket in text for bracket in "[{("):
-        text = re.sub(rf"{_ROW_GROUP}(?:[ \t,{_FOLD}]*+{_ROW_GROUP})++", _one_row_a_line, text)
-    for number, line in lines_of(text):
-        if not _is_rule(line) or not line.strip(drawn + " "):
-            bare = line.translate(_BRACKETS_TO_SPACES)
-            yield Line(number, bare if bare == line or bare.strip(" ,;") else "")
-
-
-def _one_row_a_line(run: re.Match[str]) -> str:
-    def row_break(between: re.Match[str]) -> str:
-        return _FOLD * between[0].count(_FOLD) + _SPLIT
-
-    return _SPLIT + re.sub(r"[\]})][\s,]*+[\[{(]", row_break, run[0][1:-1]) + _SPLIT
-
-
-def _is_rule(line: str) -> bool:
+def is_rule(line: str) -> bool:
     """A line of a frame or of Markdown, as against a row of holes such as `- - -`."""
     marks = line.strip()
     if not marks or marks.strip("-+=_|: ") or not marks.strip("|: "):

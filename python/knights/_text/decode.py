@@ -1,6 +1,6 @@
 """From a file's bytes, however they were saved, to plain text."""
 
-import codecs
+import json
 import re
 import unicodedata
 
@@ -10,12 +10,6 @@ from knights._errors import InputError, LimitError
 MAX_BYTES = 256 << 20
 MAX_NESTING = 32
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _LOOK_ALIKES = {
     "-": "─━═┄┅┈┉╌╍\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}",
     "|": "│┃║┆┇┊┋╎╏",
@@ -63,16 +57,14 @@ def nested_too_deeply() -> InputTooLarge:
 
 
 def _from_bytes(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None:
-        head = data[:400]
-        for name, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-            if 2 * high_bytes.count(0) > len(high_bytes):
-                encoding = name
+    encoding: str = json.detect_encoding(data)  # the standard library's test for UTF-8, 16 and 32
+    for name, high_bytes in (("utf-16-le", data[1:400:2]), ("utf-16-be", data[:400:2])):
+        if encoding == "utf-8" and 2 * high_bytes.count(0) > len(high_bytes):
+            encoding = name  # that test looks only at the first character
     try:
-        return data.decode(encoding or "utf-8-sig")
+        return data.decode(encoding)
     except UnicodeDecodeError as error:
-        if encoding is None:  # an old code page, in which only a title differs from ASCII
+        if encoding.startswith("utf-8"):  # an old code page, in which only a title is not ASCII
             return data.decode("cp1252", "replace")
         raise InputError(f"the text is cut short or damaged: {error}") from None
 

@@ -3,7 +3,7 @@
 import re
 
 from knights._errors import InputError
-from knights._text.cells import Block, Line, blocks_of, is_cell, number_in, tidy
+from knights._text.cells import Line, blocks_of, is_cell, number_in, table_lines, tidy
 from knights._text.symbols import CROSSES, ENDS, PLAIN, STARTS, SURE_SQUARES, SYMBOLS
 from knights._text.table import Table, read_table
 
@@ -14,19 +14,28 @@ _BOXES = r"(?m)^ *+(?:\[ *+(?:[0-9]++|[^\s\[\]])?+ *+\] *+){2,}+$"  # [ ][X][12]
 
 def drawn_table(text: str) -> Table:
     text = re.sub(_BOXES, lambda row: re.sub(r"\] *\[|[\[\]]", "|", row[0].strip()), text)
-    blocks = list(blocks_of(tidy(text), _may_be_drawn, drawn=_dashes_in_use(text)))
-    rows = [row.tokens() for block in blocks for row in block.rows]
-    if not any(rows):
+    blocks = blocks_of(table_lines(tidy(text)), _may_be_drawn, drawn=_dashes_in_use(text))
+    rows = [row for block in blocks for row in block]
+    if not any(map(Line.tokens, rows)):
         raise InputError(
             "the text draws no board: write a line for each row, with . for a square, "
             "# for a hole, S for a start and numbers for clues"
         )
-    if _is_compact(rows):
-        blocks = [Block(list(map(_spread, block.rows)), block.after_title) for block in blocks]
-    table = read_table(blocks, labelled=True)
+    if _is_compact([row.tokens() for row in rows]):
+        rows = list(map(_spread, rows))
+    table = read_table(rows[_states_the_size([row.tokens() for row in rows]) :], is_drawn=True)
     if table.doubt:
         raise InputError(table.doubt)
     return _without_margins(table)
+
+
+def _states_the_size(rows: list[list[str]]) -> bool:
+    """Whether the first row is a heading such as `8`, `6 8` or `6 x 8`."""
+    size = re.fullmatch(r"(?:# )?([0-9]+)(?: [xX])?(?: ([0-9]+))?", " ".join(rows[0]))
+    found = {frozenset([str(len(rows) - 1), str(len(row))]) for row in rows[1:]}
+    if size is None or len(rows) <= 3 or len(rows[0]) == 2 == len(rows[1]):  # or a row of clues
+        return False
+    return found == {frozenset(size.groups(size[1]))}
 
 
 def _is_all_symbols(token: str) -> bool:
@@ -62,7 +71,7 @@ def _spread(row: Line) -> Line:
             f"line {row.number}: digits side by side could be one clue or several; "
             "put spaces between all the cells"
         )
-    return Line(row.number, " ".join(row.text))
+    return row._replace(text=" ".join(row.text))
 
 
 def _without_margins(table: Table) -> Table:
@@ -76,7 +85,4 @@ def _without_margins(table: Table) -> Table:
     )
     if table.delimited and not shows_squares:
         return table
-    if not is_solid:
-        return trimmed
-    lines = [trimmed.lines[index] for index in filled]
-    return trimmed._replace(cells=[trimmed.cells[index] for index in filled], lines=lines)
+    return trimmed.only(filled) if is_solid else trimmed

@@ -1,4 +1,4 @@
-"""Rewrites tables as LaTeX, MATLAB, R and NumPy spell them, for the tokeniser to read."""
+"""Rewrites what LaTeX, MATLAB, R, NumPy, Markdown and spreadsheets spell in their own ways."""
 
 import re
 
@@ -10,13 +10,18 @@ def in_plain_notation(text: str, split: str) -> str:
     if "&" in text and "\\\\" in text:
         text = _from_latex(text, split)
     if ";" in text and "[" in text:
-        text = re.sub(_MATLAB, lambda matrix: _from_matlab(matrix[1], split), text)
+        text = re.sub(_MATLAB, lambda it: _with_row_ends(f";;{it[1]};;", ";", split), text)
     if "[,1]" in text:
         text = re.sub(r"\[,[0-9]++\]|\[[0-9]++,\]", _as_spaces, text)  # R's axis labels
     if "np." in text:
         text = re.sub(r"np\.u?int[0-9]{1,2}\((-?[0-9]++)\)", r"\1", text)
-    if ":" in text:
+    if ":" in text and "row" in text.lower():
         text = re.sub(r"(?im)^ *+row *+[0-9]++ *+:(?![^\n]*col)", _as_spaces, text)
+    text = text.replace(">>> ", "").replace('="', "  ").translate(str.maketrans("\"'`", "   "))
+    if "**" in text:
+        text = re.sub(r"(?<![\w*])\*\*(\w++)\*\*(?![\w*])", r"  \1  ", text)
+    if ",0" in text and ";" in text and not re.search(",(?!0+\\b)[0-9]", text):
+        text = re.sub(r"(?<=[0-9]),(?=0)", ".", text)  # a spreadsheet's 12,0
     return text
 
 
@@ -25,11 +30,6 @@ def _from_latex(text: str, split: str) -> str:
     text = re.sub(r"(?m)^ *+\\(?:hline|[a-z]{3,6}rule) *+$", "---", text)
     text = re.sub(r"\\(?:text|math)[a-z]{2}\{(\w++)\}", r"\1", text.replace("\\hline", ""))
     return _with_row_ends(text, r"\\\\", split).replace("&", ";")
-
-
-def _from_matlab(rows: str, split: str) -> str:
-    apart = 2 * split  # from the `A =` before it
-    return apart + _with_row_ends(rows, ";", split) + apart
 
 
 def _with_row_ends(text: str, mark: str, split: str) -> str:

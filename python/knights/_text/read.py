@@ -1,81 +1,74 @@
-"""Decides how a text writes its tours, and hands it to the reader of that form."""
+"""Reads the tours in a text: cuts it into blocks, reads each, and accounts for the rest."""
 
-import itertools
 from collections.abc import Callable, Iterator
 
-from knights._board import square_count
 from knights._errors import InputError, InvalidTourError
 from knights._text.cells import tidy
 from knights._text.decode import decode
-from knights._text.grids import grid_blocks, numbers_in, read_grids
-from knights._text.lists import ALGEBRAIC, PAIRS, count_squares, read_lists
+from knights._text.grid_blocks import read_grids
+from knights._text.list_blocks import read_lists
+from knights._text.passages import Passage, passages_of
 from knights._text.reading import Given, Reading
 from knights._text.records import are_records, read_records
+from knights._text.surroundings import doubts_about
 from knights._tour import Tour
 
-_SAMPLE = 20_000  # characters, which are enough to tell the form
 
-
-def read_tours(source: object, given: Given) -> Iterator[Reading]:
-    """Each tour or would-be tour in the text; there is at least one."""
+def read_tours(
+    source: object, given: Given, note: Callable[[str], None] = lambda remark: None
+) -> Iterator[Reading]:
+    """Each tour or would-be tour, until a part that cannot be read. `note` is told of skips."""
     text = decode(source)
-    if are_records(text):
-        readings = read_records(text, given)
-    else:
-        text = tidy(text).lower()
-        sample = _sample_of(text)
-        readings = (
-            read_grids(text, given) if _is_grid(sample, given) else read_lists(text, sample, given)
-        )
-    first = next(readings, None)
-    if first is None:
+    records, text = read_records(text, given) if are_records(text) else ([], text)
+    passages = passages_of(tidy(text))
+    del text  # to save memory
+    grids = list(read_grids(passages, given))
+    lists = list(read_lists(_unread(passages, [grid for grid in grids if grid.is_sure]), given))
+    sure = records + [reading for reading in grids + lists if reading.is_sure]
+    readings = sorted(sure or max(lists, grids, key=_extent), key=lambda reading: reading.line)
+    if not readings:
         raise InputError(
             "the text holds no tour: write a grid of step numbers, "
             "or a list of squares such as a1 b3 c5 or 1,1 2,3 3,5"
         )
-    return itertools.chain([first], readings)
+    doubts = doubts_about(_unread(passages, readings), readings, note)
+    for reading in sorted([*doubts, *readings], key=lambda reading: reading.line):
+        if not isinstance(reading.result, Tour | InvalidTourError):
+            raise reading.result
+        yield reading
 
 
 def read_one_tour(
-    source: object, given: Given, note: Callable[[str], None] = lambda proviso: None
+    source: object, given: Given, note: Callable[[str], None] = lambda remark: None
 ) -> Tour:
-    """`note` is told what had to be assumed to call it a tour."""
-    first, *others = itertools.islice(read_tours(source, given), 2)
-    if others:
-        raise InputError(
-            f"the text holds more than one tour (another begins at line {others[0].line}); "
-            "give one at a time"
-        )
-    if isinstance(first.result, InvalidTourError):
+    """`note` is told what was skipped, and what had to be assumed to call it a tour."""
+    first, *others = read_tours(source, given, note)
+    for other in others:
+        if other.result != first.result and not _restates(first, other):
+            raise InputError(
+                f"the text holds more than one tour (another begins at line {other.line}); "
+                "give one at a time"
+            )
+    if not isinstance(first.result, Tour):
         raise first.result
     if first.proviso:
         note(f"this is a tour only if {first.proviso}")
     return first.result
 
 
-def _sample_of(text: str) -> str:
-    """The text from the line of its first digit, so that no run of blanks or holes fills it."""
-    first_digit = min((at for digit in "0123456789" if (at := text.find(digit)) >= 0), default=0)
-    start = max(0, first_digit - _SAMPLE // 2)
-    return text[start : start + _SAMPLE]
+def _unread(passages: list[Passage], readings: list[Reading]) -> list[Passage]:
+    used = {passage for reading in readings for passage in reading.passages}
+    return [passage for passage in passages if passage not in used]
 
 
-def _is_grid(sample: str, given: Given) -> bool:
-    grids = list(grid_blocks(sample))
-    numbers = [[token for block in grid for token in numbers_in(block)] for grid in grids]
-    total = sum(map(len, numbers))
-    if total < count_squares(ALGEBRAIC, sample) or not grids:
+def _extent(readings: list[Reading]) -> tuple[int, int]:
+    used = {passage for reading in readings for passage in reading.passages}
+    return sum(len(it.text) for it in used), sum(it.tour is not None for it in readings)
+
+
+def _restates(first: Reading, second: Reading) -> bool:
+    """A program may print its tour in two forms, whose axes need not agree."""
+    if first.form == second.form or not (first.tour and second.tour):
         return False
-    grid, steps = max(zip(grids, numbers, strict=True), key=lambda found: len(found[1]))
-    rows = [row.tokens() for block in grid for row in block.rows]
-    width, pairs = max(map(len, rows)), max(count_squares(pair, sample) for pair in PAIRS)
-    if width > 3:
-        return total > 3 * pairs or not pairs
-    # Two or three columns may as well be row and column, with or without the step.
-    # Steps hardly repeat, and rows and columns do.
-    if width == 2 and given.board is not None and square_count(given.board) == len(rows) <= 2:
-        return not all(map(str.isdecimal, itertools.chain(*rows)))
-    if width == 3:
-        return len(set(steps)) > 0.6 * len(steps) and total >= pairs
-    cells = [token for row in rows for token in row if token[0].isdecimal()]
-    return len(set(cells)) > 0.75 * len(cells) and total >= pairs
+    one, two = (((it.squares - it.start) ** 2).sum(axis=1) for it in (first.tour, second.tour))
+    return bool(one.tolist() == two.tolist())  # each step is as far from the start

@@ -1,13 +1,20 @@
-"""What the readers of tours are told, and what they give back."""
+"""What the readers of tours are told, what they give back, and how they tell tours apart."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from knights._board import KNIGHT, MAX_ARRAY_CELLS, Board
-from knights._errors import InvalidTourError
+from knights._errors import InputError
 from knights._squares import Square
 from knights._text.decode import InputTooLarge
+from knights._text.passages import FEW, Passage
 from knights._tour import Tour
+
+Numbers: TypeAlias = NDArray[np.int64]
+Part = TypeVar("Part")
 
 
 class Given(NamedTuple):
@@ -34,12 +41,38 @@ class Given(NamedTuple):
 class Reading(NamedTuple):
     line: int
     form: str  # how the text was understood, such as "a grid of 5x5, numbered from 0"
-    result: Tour | InvalidTourError
+    result: Tour | InputError  # an `InvalidTourError`, unless the block cannot be read at all
+    board: Board | None = None
+    is_sure: bool = False  # or it may be like a tour by chance, and is judged only if none is sure
+    passages: Sequence[Passage] = ()  # those that it was read from
     proviso: str | None = None  # what had to be assumed to call it a tour, and how to settle that
 
+    @property
+    def tour(self) -> Tour | None:
+        return self.result if isinstance(self.result, Tour) else None
 
-def attempt(check: Callable[..., Tour], *arguments: object) -> Tour | InvalidTourError:
+
+def attempt(check: Callable[..., Tour], *arguments: object) -> Tour | InputError:
     try:
         return check(*arguments)
-    except InvalidTourError as fault:
-        return fault
+    except InputError as fault:
+        return fault.with_traceback(None)
+
+
+def are_mostly_moves(jumps: Numbers, board: Board) -> bool:
+    """Whether the piece can make so many of the jumps that they are surely meant as a tour."""
+    moves = sum((abs(jumps) == it).all(axis=1).sum() for it in {board.leaper, board.leaper[::-1]})
+    return bool(moves >= max(FEW, len(jumps) / 2))
+
+
+def until_repeated(
+    parts: list[Part], contents: Callable[[Part], set[int]], least: int = 1
+) -> Iterator[list[Part]]:
+    """Group parts by tour. A part of `least` items or more, mostly repeats, begins the next."""
+    start, seen = 0, set[int]()
+    for at, new in enumerate(map(contents, parts) if len(parts) > 1 else ()):
+        if len(new) >= least and len(seen & new) > 0.7 * min(len(seen), len(new)):
+            yield parts[start:at]
+            start, seen = at, set()
+        seen |= new
+    yield parts[start:]

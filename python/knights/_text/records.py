@@ -2,18 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knights._board import Board, describe_board
 from knights._checks import check_integer, shown
 from knights._errors import InputError, LimitError
+from knights._text.cells import SPLIT, line_ends
 from knights._text.decode import InputTooLarge, nested_too_deeply
 from knights._text.lists import tour_of_list
-from knights._text.reading import Given, Reading, attempt
+from knights._text.reading import Given, Numbers, Reading, attempt
 from knights._text.write import JSON_VERSION
 from knights._tour_check import as_path
 
@@ -26,43 +25,32 @@ def are_records(text: str) -> bool:
     return "{" in text and sum(f'"{key}"' in text for key in _KEYS) >= len(_KEYS) - 1
 
 
-def read_records(text: str, given: Given) -> Iterator[Reading]:
-    """Whatever stands between the objects, such as a title or an array's commas, is skipped."""
+def read_records(text: str, given: Given) -> tuple[list[Reading], str]:
+    """The objects, and the rest of the text with only their line ends left."""
     # As Python lists, a large tour would take many times the time and memory.
-    paths: list[str] = []
-
-    def set_aside(squares: re.Match[str]) -> str:
-        paths.append(squares[1])
-        return f'"squares":"\\u0000{len(paths) - 1}"' + "\n" * squares[0].count("\n")
-
-    text = re.sub(_PLAIN_SQUARES, set_aside, text)
-    set_aside_as = {f"\0{index}": path for index, path in enumerate(paths)}
-    decoder = json.JSONDecoder(parse_float=_whole_if_possible)
-    line, previous, end = 1, 0, 0
+    text = re.sub(_PLAIN_SQUARES, lambda squares: f'"squares":"\0{squares[1]}"', text)
+    decoder = json.JSONDecoder(parse_float=_whole_if_possible, strict=False)
+    readings, rest, line, end = [], [], 1, 0
     while (start := text.find("{", end)) >= 0:
-        line += text.count("\n", previous, start)
-        previous = start
+        rest.append(text[end:start])
+        line += rest[-1].count("\n")
         try:
             record, end = decoder.raw_decode(text, start)
+            board = _board_of(record, given)
+            path = _path_of(record["squares"], board)
         except RecursionError:
             raise nested_too_deeply() from None
-        except ValueError as error:
-            cause = getattr(error, "msg", "a number is too long")
-            raise InputError(
-                f"line {getattr(error, 'lineno', line)}: the JSON is damaged: {cause}"
-            ) from None
-        try:
-            board = _board_of(record, given)
-            squares = record["squares"]
-            if isinstance(squares, str) and squares in set_aside_as:
-                path = _plain_path(set_aside_as[squares])
-            else:
-                path = np.asarray(as_path(board, squares), np.int64)
         except (InputError, LimitError) as error:
             kind = InputTooLarge if isinstance(error, LimitError) else InputError
             raise kind(f"line {line}: {error}") from None
+        except ValueError as error:
+            cause = f"the JSON is damaged: {getattr(error, 'msg', 'a number is too long')}"
+            raise InputError(f"line {getattr(error, 'lineno', line)}: {cause}") from None
         form = f"JSON, on {describe_board(board)}"
-        yield Reading(line, form, attempt(tour_of_list, board, path))
+        readings.append(Reading(line, form, attempt(tour_of_list, board, path), board))
+        rest.append(SPLIT + "\n" * text.count("\n", start, end))
+        line += line_ends(rest[-1])
+    return readings, "".join(rest) + text[end:]
 
 
 def _whole_if_possible(digits: str) -> int | float:
@@ -86,6 +74,8 @@ def _board_of(record: dict[str, Any], given: Given) -> Board:
     return given.board_for(stated.rows, stated.cols, list(stated.holes), stated.leaper)
 
 
-def _plain_path(pairs: str) -> NDArray[np.int64]:
-    numbers = pairs.translate(str.maketrans("[],", "   "))
+def _path_of(squares: object, board: Board) -> Numbers:
+    if not (isinstance(squares, str) and re.fullmatch(rf"\0(?:{_PAIR},?)++", squares)):
+        return np.asarray(as_path(board, squares), np.int64)
+    numbers = squares.translate(str.maketrans("\0[],", "    "))
     return np.fromstring(numbers, np.int64, sep=" ").reshape(-1, 2)

@@ -2,6 +2,7 @@
 
 import itertools
 import statistics
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from knights._checks import counted
 from knights._errors import InputError
 from knights._squares import column_name
-from knights._text.cells import DELIMITERS, Block, Line, number_in
+from knights._text.cells import DELIMITERS, TO_SPACES, Line, number_in
 
+_ONES = frozenset(["1", "01", "001", "0001", "1.", "1.0"])
 _SPARSEST = 50  # cells for each character of text; a table that is emptier still is a mistake
 
 
@@ -24,6 +26,10 @@ class Table(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return len(self.cells), len(self.cells[0]) if self.cells else 0
 
+    def only(self, rows: Sequence[int]) -> "Table":
+        lines = [self.lines[row] for row in rows]
+        return self._replace(cells=[self.cells[row] for row in rows], lines=lines)
+
     def trimmed(self) -> "Table":
         """Without the empty rows and columns at the edges."""
         rows = _filled_span([any(row) for row in self.cells])
@@ -31,59 +37,32 @@ class Table(NamedTuple):
         return self._replace(cells=[row[cols] for row in self.cells[rows]], lines=self.lines[rows])
 
 
-def read_table(blocks: list[Block], *, labelled: bool) -> Table:
-    """The table that the blocks make together. `labelled` allows numbers to be axis labels."""
-    rows = [row for block in blocks for row in block.rows]
-    if _states_the_size(rows):
-        del rows[0]
-    axes = 0
+def read_table(lines: list[Line], *, is_drawn: bool = False) -> Table:
+    rows = lines.copy()
+    # With labels, 1 is both a label and a step. Without, `1 2 3` is a (0, 1)-leaper's path.
+    numeric = is_drawn or sum(sum(map(_ONES.__contains__, row.tokens())) for row in rows) > 1
+    least = 3
     for edge in (0, -1):
-        if len(rows) > 1 and is_axis(_without_corner(rows[edge].tokens()), numeric=labelled):
+        labels = rows[edge].tokens()
+        has_corner = bool(labels) and len(labels[0]) > 2 and labels[0][0].isalpha()  # row,1,2,3
+        if len(rows) > 1 and is_axis(labels[has_corner:], numeric):
             del rows[edge]
-            axes += 1
-    table = _split_at_delimiters(rows) or _split_at_spaces(rows)
-    table = _without_side_labels(table, numeric=labelled, least=2 if axes else 3)
-    return table._replace(doubt=table.doubt or _doubt_about_breaks(blocks, table))
+            least = 2
+    table = without_side_labels(
+        _split_at_delimiters(rows) or _split_at_spaces(rows), numeric, least
+    )
+    return table._replace(doubt=table.doubt or _doubt_about_breaks(rows, table))
 
 
-def is_axis(labels: list[str], *, numeric: bool = True, least: int = 3) -> bool:
+def is_axis(labels: list[str], numeric: bool = True, least: int = 3) -> bool:
     """Whether the labels count up from 0, 1 or a, or down to one of them."""
-    return any(
-        _are_letters(ordered) or (numeric and len(labels) >= least and _count_up(ordered))
-        for ordered in (labels, labels[::-1])
-    )
-
-
-def _are_letters(labels: list[str]) -> bool:
-    named = (label.lower() == column_name(col) for col, label in enumerate(labels))
-    return len(labels) > 1 and all(named)
-
-
-def _count_up(labels: list[str]) -> bool:
-    return any(
-        all(number_in(label) == number for number, label in enumerate(labels, first))
-        for first in (0, 1)
-    )
-
-
-def _without_corner(labels: list[str]) -> list[str]:
-    """In `row,1,2,3`, the word heads the labels at the side."""
-    return labels[1:] if labels and len(labels[0]) > 2 and labels[0][0].isalpha() else labels
-
-
-def _states_the_size(rows: list[Line]) -> bool:
-    """Whether the first row is a heading such as `8`, `6 8` or `6 x 8`."""
-    match rows[0].tokens():
-        case [height] if len(rows) > 3:
-            width = height
-        case [height, "x" | "X", width] | ["#", height, "x" | "X", width] if len(rows) > 3:
-            pass
-        case [height, width] if len(rows) > 3 and len(rows[1].tokens()) > 2:
-            pass
-        case _:
-            return False
-    found = {(str(len(rows) - 1), str(len(row.tokens()))) for row in rows[1:]}
-    return found in ({(height, width)}, {(width, height)})
+    for ordered in (labels, labels[::-1]) if len(labels) > 1 else ():
+        if all(label.lower() == column_name(col) for col, label in enumerate(ordered)):
+            return True
+        counts = (number_in(it) == n for n, it in enumerate(ordered, number_in(ordered[0]) == 1))
+        if numeric and len(labels) >= least and all(counts):
+            return True
+    return False
 
 
 def _split_at_delimiters(rows: list[Line]) -> Table | None:
@@ -118,10 +97,10 @@ def _squared_off(cells: list[list[str]], rows: list[Line]) -> Table:
 
 def _split_at_spaces(rows: list[Line]) -> Table:
     """Cells that line up may have blanks among them. Others must fill every row."""
-    rows = [row for row in rows if row.tokens()] or rows
-    to_spaces = str.maketrans(dict.fromkeys(DELIMITERS, " "))
-    texts = [row.text.expandtabs().translate(to_spaces) for row in rows]
-    lines, counts = [row.number for row in rows], [len(row.tokens()) for row in rows]
+    rows = [row for row in rows if row.text.strip(DELIMITERS + " ")] or rows
+    texts = [row.text.expandtabs().translate(TO_SPACES) for row in rows]
+    tokens = [text.split() for text in texts]
+    lines, counts = [row.number for row in rows], list(map(len, tokens))
     columns = _columns(texts)
     if set(counts) != {len(columns)}:
         _refuse_sparse(rows, len(columns))
@@ -130,7 +109,7 @@ def _split_at_spaces(rows: list[Line]) -> Table:
             return Table(cells, lines, delimited=False, doubt=None)
         if len(set(counts)) > 1:
             raise InputError(_uneven(rows, counts))
-    return Table([text.split() for text in texts], lines, delimited=False, doubt=None)
+    return Table(tokens, lines, delimited=False, doubt=None)
 
 
 def _columns(texts: list[str]) -> list[slice]:
@@ -150,28 +129,25 @@ def _columns(texts: list[str]) -> list[slice]:
     return columns
 
 
-def _without_side_labels(table: Table, *, numeric: bool, least: int) -> Table:
+def without_side_labels(table: Table, numeric: bool = True, least: int = 3) -> Table:
     for edge in (0, -1):
         filled = [col for col in range(table.shape[1]) if any(row[col] for row in table.cells)]
         if not filled or table.shape[1] < 2:
             break
         col = filled[edge]
-        if is_axis([row[col] for row in table.cells if any(row)], numeric=numeric, least=least):
+        if is_axis([row[col] for row in table.cells if any(row)], numeric, least):
             kept = slice(col + 1, None) if edge == 0 else slice(col)
             table = table._replace(cells=[row[kept] for row in table.cells])
     return table
 
 
-def _doubt_about_breaks(blocks: list[Block], table: Table) -> str | None:
-    inner = set(table.lines[1:])
-    breaks = [block for block in blocks[1:] if block.rows[0].number in inner]
-    for block in breaks:
-        if block.after_title:
-            return f"there are words in the middle of the grid, above line {block.rows[0].number}"
-    double_spaced = len(breaks) >= len(table.lines) - 1
-    if breaks and not double_spaced and not all(map(all, table.trimmed().cells)):
+def _doubt_about_breaks(rows: list[Line], table: Table) -> str | None:
+    breaks = [row for row in rows[1:] if row.after]
+    if titled := [row.number for row in breaks if row.after == "words"]:
+        return f"there are words in the middle of the grid, above line {titled[0]}"
+    if 0 < len(breaks) < len(table.lines) - 1 and not all(map(all, table.trimmed().cells)):
         return (
-            f"the blank line above line {breaks[0].rows[0].number} may be a row of holes; "
+            f"the blank line above line {breaks[0].number} may be a row of holes; "
             "delete it, or mark each hole with #"
         )
     return None

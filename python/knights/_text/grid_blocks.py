@@ -1,0 +1,113 @@
+"""Finds the grids in a text, above one another or side by side, and cuts off what is round them."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from knights._errors import InputError
+from knights._text.cells import Line, blocks_of, steps_among, table_lines, tokens_of
+from knights._text.grids import read_grid
+from knights._text.passages import ALGEBRAIC, FEW, Passage
+from knights._text.reading import Given, Reading, until_repeated
+from knights._text.table import Table, is_axis, read_table, without_side_labels
+
+_PROMPT = r"(?i)(?=.*?[a-z]{2}).*(?:[:?>=]|\b(?!null|none|na|xx)[a-z]{2,}+[.!]*+(?= ))"
+_LABEL = r"^( *+(?:[0-9]++|[a-zA-Z]))[-=>]++"
+_MOST_CUTS = 32
+
+
+def read_grids(passages: list[Passage], given: Given) -> Iterator[Reading]:
+    blocks = list(blocks_of(_rows_of(passages)))
+    if any(len(block) > 2 and len(block[1].tokens()) > 2 for block in blocks):
+        blocks = [it for it in blocks if len(_steps_of(it)) > 2]  # not lone numbers or empty boards
+    for grid in until_repeated(blocks, _steps_of) if blocks else ():
+        best: list[Reading] = []
+        for rows in itertools.islice(_cuts(list(itertools.chain(*grid))), _MOST_CUTS):
+            used = [passages[row.passage] for row in rows]
+            found = [reading._replace(passages=used) for reading in _read_rows(rows, given)]
+            if _merit(best := max(best, found, key=_merit)) == 4:
+                break
+        yield from best
+
+
+def _merit(readings: list[Reading]) -> int:
+    """One each for being plausible, readable, surely meant as a tour, and right."""
+    merits = (1 + bool(it.board) + it.is_sure + bool(it.tour) for it in readings)
+    return min(merits, default=0)
+
+
+def _rows_of(passages: list[Passage]) -> Iterator[Line]:
+    """The lines that may be rows, without a prompt before them or a mark after their labels."""
+    for at, passage in enumerate(passages):
+        rows = "squares" if _is_list(passage) else passage.text
+        for number, text, *_ in table_lines(rows, passage.line):
+            prompt = re.match(_PROMPT, text[:200])
+            if prompt and len(re.findall("[0-9]+", text[prompt.end() :])) >= FEW:
+                yield Line(number, "prompt")
+                text = text[prompt.end() :]
+            yield Line(number, re.sub(_LABEL, r"\1 ", text), passage=at)
+
+
+def _is_list(passage: Passage) -> bool:
+    """Two or three columns may be squares or steps. Squares repeat numbers; steps do not."""
+    if passage.size <= FEW or passage.wording.spelling == ALGEBRAIC:
+        return passage.size > FEW
+    number = "(?<!-)[1-9][0-9]*" if passage.wording.numbers == 3 else "(?<!-)[0-9]+"
+    numbers = re.findall(number, passage.text[:10_000])
+    return len(set(numbers)) <= 0.6 * len(numbers)
+
+
+def _steps_of(block: list[Line]) -> set[int]:
+    cells = tokens_of(" ".join(row.text for row in block))
+    return set() if len(block) == 1 and is_axis(cells) else set(steps_among(cells))
+
+
+def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
+    """All the rows; then fewer, while the first or last has hardly a step that the others lack."""
+    yield rows
+    times = Counter(step for row in rows for step in steps_among(row.tokens()))
+
+    def worth(edge: int) -> tuple[int, int]:
+        cells = rows[edge].tokens()
+        return sum(times[it] == 1 and it <= len(times) for it in steps_among(cells)), len(cells)
+
+    while len(rows) > 2 and worth(edge := min((0, -1), key=worth))[0] < FEW:
+        cut, rows = rows[edge], rows[1:] if edge == 0 else rows[:-1]
+        times -= Counter(steps_among(cut.tokens()))
+        if cut.passage != rows[edge].passage:  # a passage is read whole, or not at all
+            yield rows
+
+
+def _read_rows(rows: list[Line], given: Given) -> list[Reading]:
+    """Several grids, if the columns or rows begin to repeat the steps; else one, if plausible."""
+    try:
+        whole = read_grid(table := read_table(rows).trimmed(), given)
+        for parts in [] if whole.tour else _ways_to_part(table):
+            if len(parts) > 1 and all(min(part.shape) > 1 for part in parts):
+                readings = [read_grid(part, given) for part in parts]
+                if all(reading.is_sure for reading in readings):
+                    return readings
+    except InputError as error:
+        whole = Reading(rows[0].number, "", error)
+    return [whole] if whole.is_sure or whole.tour else _if_plausible(whole, rows, given)
+
+
+def _if_plausible(reading: Reading, rows: list[Line], given: Given) -> list[Reading]:
+    """It is if the rows fit the given board, or make a table of mostly different steps."""
+    cells = [cell for row in rows for cell in row.tokens()]
+    numbers, shape = steps_among(cells), (len(rows), len(cells) / len(rows))
+    steps = {number for number in numbers if number <= len(cells) + 1}
+    if min(shape) > 1 and len(steps) > 0.6 * len(numbers):
+        return [reading._replace(is_sure=len(steps) > max(3 * FEW, 0.7 * len(cells)))]
+    return [reading] if given.board and shape == (given.board.rows, given.board.cols) else []
+
+
+def _ways_to_part(table: Table) -> Iterator[list[Table]]:
+    columns = list(zip(*table.cells, strict=True))
+    sides = until_repeated(columns, lambda column: set(steps_among(column)))
+    beside = [table._replace(cells=list(map(list, zip(*side, strict=True)))) for side in sides]
+    yield [without_side_labels(part).trimmed() for part in beside]
+    rows = list(range(len(table.cells)))
+    stacks = until_repeated(rows, lambda row: set(steps_among(table.cells[row])))
+    yield [table.only(stack).trimmed() for stack in stacks]

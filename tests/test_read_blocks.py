@@ -1,0 +1,166 @@
+"""Tours among other text: what is judged, what is ignored, and what may not be skipped."""
+
+import itertools
+import subprocess
+import sys
+
+import pytest
+
+from knights import Board, InputError, InvalidTourError, Tour
+from knights._text.read import read_tours
+from knights._text.reading import Given
+from samples import CHESS, CLOSED, SMALL, lines
+
+TOUR = Tour(CLOSED.board, CLOSED.squares[::-1])
+NAMES = TOUR.format("algebraic").split()
+GRID, LIST = str(TOUR), " ".join(NAMES)
+FORMS = {
+    "grid": GRID,
+    "csv": TOUR.format("csv"),
+    "rows in brackets": "\n".join(map(str, TOUR.grid.tolist())),
+    "wrapped": lines(NAMES[at : at + 4] for at in range(0, len(NAMES), 4)),
+    "numbered": "\n".join(f"Move {step}: {name}" for step, name in enumerate(NAMES, 1)),
+    "moves": lines(itertools.pairwise(NAMES), "-"),
+    "tuples": "\n".join(map(str, TOUR)),
+    "two columns": lines(TOUR),
+}
+FAULTS = {
+    "dropped": lambda rows: rows[:2] + rows[3:],
+    "last dropped": lambda rows: rows[:-1],
+    "swapped": lambda rows: [rows[0], rows[2], rows[1], *rows[3:]],
+    "repeated": lambda rows: rows[:3] + rows[2:],
+    "last repeated": lambda rows: [*rows, rows[-1]],
+    "one more, worded": lambda rows: [*rows, f"and then {rows[2]}"],
+    "damaged": lambda rows: [row.replace("2", "?") for row in rows],
+    "cut short": lambda rows: rows[:2],
+}
+
+
+def verdict(text, board=TOUR.board):
+    """The exit status of `check`, and its remarks."""
+    remarks = []
+    try:
+        readings = list(read_tours(text, Given(board), remarks.append))
+    except InputError as error:
+        return 2, [*remarks, str(error)]
+    return int(not all(reading.tour for reading in readings)), remarks
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "other",
+    [
+        "4",
+        "Side?\n6\n\nAnswer:",
+        "size seconds nodes cuts\n6 0.5 4100 77\n7 2.5 98000 310",
+        lines([[0] * 6] * 6),
+        lines([["."] * 6] * 6),
+        f"From {NAMES[0]} to {NAMES[-1]}",
+        f"Start: ({TOUR.start[0] + 1}, {TOUR.start[1] + 1})",
+        "CS101, 12/03/2024 10:15:33, commit abcdef123456",
+    ],
+)
+def test_ordinary_surroundings_are_ignored(other, form):
+    for text in (f"{other}\n{FORMS[form]}", f"{FORMS[form]}\n\n{other}"):
+        assert verdict(text) == (0, [])
+        assert Tour.parse(text) == TOUR
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("prompt", ["Which square? ", "The tour is ", ">>> "])
+def test_a_prompt_before_the_first_line(prompt, form):
+    assert Tour.parse(prompt + FORMS[form]) == TOUR
+
+
+@pytest.mark.parametrize("mark", "-):>")
+def test_row_labels_with_a_mark(mark):
+    rows = [f"{6 - at}{mark} {row}" for at, row in enumerate(GRID.split("\n"))]
+    assert Tour.parse("\n".join(rows)) == TOUR
+
+
+@pytest.mark.parametrize(
+    ("form", "fault"),
+    [it for it in itertools.product(FORMS, FAULTS) if it != ("numbered", "swapped")],
+)
+def test_a_faulty_tour_never_passes(form, fault):
+    right = FORMS[form]
+    faulty = "\n".join(FAULTS[fault](right.splitlines()))
+    for text in (faulty, f"{right}\n\n{faulty}", f"First\n{faulty}\nSecond\n{right}"):
+        assert verdict(text)[0] != 0
+
+
+@pytest.mark.parametrize("gap", ["     ", " | ", "\t"])
+def test_grids_side_by_side(gap):
+    left, right = GRID.split("\n"), str(CLOSED).split("\n")
+    readings = read_tours(lines(zip(left, right, strict=True), gap), Given())
+    assert [reading.result for reading in readings] == [TOUR, CLOSED]
+    assert verdict(lines(zip(left, FAULTS["swapped"](right), strict=True), gap))[0] != 0
+
+
+def test_utf_16_without_a_mark_that_begins_with_a_frame():
+    assert Tour.parse(f"┌──────┐\n{GRID}".encode("utf-16-le")) == TOUR
+
+
+def test_grids_with_no_line_between_them():
+    assert [it.result for it in read_tours(f"{GRID}\n{CLOSED}", Given())] == [TOUR, CLOSED]
+
+
+def test_each_form_in_a_file_is_judged():
+    short = " ".join(NAMES[:20])
+    assert verdict(f"{GRID}\n\n{short}") == (1, [])
+    assert verdict(f"{TOUR.format('json')}\n{short}") == (1, [])
+    assert verdict(f"{LIST}\n\n{GRID.replace('17', '71')}") == (1, [])
+
+
+def test_a_damaged_grid_is_not_lost_beside_a_larger_one():
+    status, [remark] = verdict(f"{lines(SMALL.grid).replace('9 ', '')}\n{CHESS}", None)
+    assert (status, remark[:18]) == (2, "line 2 has 3 cells")
+
+
+def test_a_tour_in_two_forms_is_one_tour():
+    assert Tour.parse(f"{GRID}\n{[(col, row) for row, col in TOUR]}") == TOUR
+    with pytest.raises(InputError, match="more than one tour"):
+        Tour.parse(f"{GRID}\n{CLOSED.format('algebraic')}")
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "line"),
+    [
+        (f"{GRID}\nvia {NAMES[7]}", 0, 7),
+        (f"{LIST}\nand then {NAMES[7]}", 2, 2),
+        (f"{LIST}\nand then g7 h5", 2, 2),
+        (f"{' '.join(NAMES[:9])}\nback to {NAMES[0]}\n{' '.join(NAMES[9:])}", 2, 2),
+        (f"{GRID}\n37 38", 2, 7),
+        (f"{TOUR.grid.tolist()}\n[[12, 7,", 2, 2),
+        (f"{TOUR.grid.tolist()}\n[\n [\n  12,\n  7,", 2, 2),
+    ],
+)
+def test_skipped_text_is_named_with_its_line(text, status, line):
+    found, [remark] = verdict(text)
+    assert found == status
+    assert remark.startswith(f"skipped line {line},")
+
+
+def test_slips_that_leave_the_squares_in_order():
+    with pytest.raises(InvalidTourError, match="step 70 follows step 6"):
+        Tour.parse(FORMS["numbered"].replace("Move 7:", "Move 70:"))
+    with pytest.raises(InvalidTourError, match="move 3 does not begin where"):
+        Tour.parse(" ".join(FAULTS["dropped"](FORMS["moves"].splitlines())))
+
+
+@pytest.mark.parametrize("board", [None, Board(7)])
+@pytest.mark.parametrize("text", [" ".join(map(str, range(49, 0, -1))), "room101 hw3"])
+def test_an_implausible_reading_is_no_verdict(text, board):
+    status, [remark] = verdict(text, board)
+    assert status == 2
+    assert "holds no tour" in remark
+
+
+def test_a_reader_that_leaves_early_does_not_hide_a_late_fault(tmp_path):
+    path = tmp_path / "many.txt"
+    path.write_text(f"{LIST}\n" * 1500 + " ".join(NAMES[:-1]))  # more verdicts than a pipe holds
+    command = [sys.executable, "-m", "knights", "check", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as check:
+        assert check.stdout.readline().startswith(b"Tour 1, line 1: A closed")
+        check.stdout.close()
+        assert check.wait(60) == 1
