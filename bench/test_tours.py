@@ -72,5 +72,13 @@ def test_read(benchmark, large_tour, form):
 
 
 @pytest.mark.benchmark(group="reading and checking a tour of 1000x1000", min_rounds=2)
+def test_numbered_lines(benchmark, large_tour):
+    squares = enumerate(large_tour.format("algebraic").split(), 1)
+    text = "".join(f"Move {step}: {square}\n" for step, square in squares)
+    benchmark.extra_info["bytes_moved"] = len(text)
+    assert benchmark(Tour.parse, text) == large_tour
+
+
+@pytest.mark.benchmark(group="reading and checking a tour of 1000x1000", min_rounds=2)
 def test_array(benchmark, large_tour):
     assert benchmark(Tour, large_tour.board, large_tour.squares) == large_tour
