@@ -58,6 +58,9 @@ def verdict(text, board=TOUR.board):
         f"From {NAMES[0]} to {NAMES[-1]}",
         f"Start: ({TOUR.start[0] + 1}, {TOUR.start[1] + 1})",
         "CS101, 12/03/2024 10:15:33, commit abcdef123456",
+        "Degrees: 2 3 4 6 8 8",
+        "N runs calls\n5 1 25\n6 2 36\n7 3 49\n8 4 64\n",
+        "real 0m0.012s",
     ],
 )
 def test_ordinary_surroundings_are_ignored(other, form):
@@ -67,12 +70,23 @@ def test_ordinary_surroundings_are_ignored(other, form):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("prompt", ["Which square? ", "The tour is ", ">>> "])
+@pytest.mark.parametrize("prompt", ["Which square? ", "The tour is ", ">>> ", "> ", "Größe: "])
 def test_a_prompt_before_the_first_line(prompt, form):
     assert Tour.parse(prompt + FORMS[form]) == TOUR
 
 
-@pytest.mark.parametrize("mark", "-):>")
+@pytest.mark.parametrize("row", ["[INFO] {}", "// {}", "{}  <- a row", "{} = 111"])
+def test_words_beside_every_row(row):
+    assert Tour.parse("\n".join(map(row.format, GRID.split("\n")))) == TOUR
+
+
+def test_a_note_may_quote_the_first_moves_of_a_grid():
+    assert verdict(f"{GRID}\nFirst moves: {' '.join(NAMES[:6])} ...") == (0, [])
+    assert verdict(f"{GRID}\nFirst moves: {' '.join(NAMES[3:9])} ...")[0] != 0
+    assert verdict(f"{GRID}\nMoves: {' '.join(NAMES[:30])}")[0] != 0
+
+
+@pytest.mark.parametrize("mark", [*"-):>", " -"])
 def test_row_labels_with_a_mark(mark):
     rows = [f"{6 - at}{mark} {row}" for at, row in enumerate(GRID.split("\n"))]
     assert Tour.parse("\n".join(rows)) == TOUR
@@ -101,8 +115,10 @@ def test_utf_16_without_a_mark_that_begins_with_a_frame():
     assert Tour.parse(f"┌──────┐\n{GRID}".encode("utf-16-le")) == TOUR
 
 
-def test_grids_with_no_line_between_them():
-    assert [it.result for it in read_tours(f"{GRID}\n{CLOSED}", Given())] == [TOUR, CLOSED]
+@pytest.mark.parametrize("between", ["\n", "\n6 2 4\n"])
+def test_grids_with_no_blank_line_between_them(between):
+    readings = read_tours(f"{GRID}{between}{CLOSED}", Given())
+    assert [reading.result for reading in readings] == [TOUR, CLOSED]
 
 
 def test_each_form_in_a_file_is_judged():
@@ -130,7 +146,10 @@ def test_a_tour_in_two_forms_is_one_tour():
         (f"{LIST}\nand then {NAMES[7]}", 2, 2),
         (f"{LIST}\nand then g7 h5", 2, 2),
         (f"{' '.join(NAMES[:9])}\nback to {NAMES[0]}\n{' '.join(NAMES[9:])}", 2, 2),
+        (f"{LIST}\nand then z20", 0, 2),
         (f"{GRID}\n37 38", 2, 7),
+        (f"{GRID}\n\n1 0 0 0 0 0", 0, 8),
+        (f"{GRID}\n\nTour 2\n{str(CLOSED).splitlines()[0]}", 2, 9),
         (f"{TOUR.grid.tolist()}\n[[12, 7,", 2, 2),
         (f"{TOUR.grid.tolist()}\n[\n [\n  12,\n  7,", 2, 2),
     ],

@@ -12,23 +12,37 @@ from knights._text.passages import ALGEBRAIC, FEW, Passage
 from knights._text.reading import Given, Reading, until_repeated
 from knights._text.table import Table, is_axis, read_table, without_side_labels
 
-_PROMPT = r"(?i)(?=.*?[a-z]{2}).*(?:[:?>=]|\b(?!null|none|na|xx)[a-z]{2,}+[.!]*+(?= ))"
+_WORD = r"\b(?!null|none|nan?\b|xx)[^\W\d_]{2,}+"
+_PROMPT = rf"(?i)(?=.*?{_WORD}).*(?:[:?>=]|{_WORD}[.!\]]*+(?= ))| *+(?:>|//)"
+_AFTERWORD = rf"(?i)(?<=[0-9]) ++(?:<-|=|\(?{_WORD})\D*+[0-9]*+\D*+$"
 _LABEL = r"^( *+(?:[0-9]++|[a-zA-Z]))[-=>]++"
+_PLAIN = "0123456789 ,.|"  # a line of these has no words
 _MOST_CUTS = 32
+_SURE, _RIGHT = 3, 4  # merits
 
 
 def read_grids(passages: list[Passage], given: Given) -> Iterator[Reading]:
     blocks = list(blocks_of(_rows_of(passages)))
-    if any(len(block) > 2 and len(block[1].tokens()) > 2 for block in blocks):
+    if blocks[1:] and any(len(block) > 2 and len(block[1].tokens()) > 2 for block in blocks):
         blocks = [it for it in blocks if len(_steps_of(it)) > 2]  # not lone numbers or empty boards
     for grid in until_repeated(blocks, _steps_of) if blocks else ():
-        best: list[Reading] = []
-        for rows in itertools.islice(_cuts(list(itertools.chain(*grid))), _MOST_CUTS):
-            used = [passages[row.passage] for row in rows]
-            found = [reading._replace(passages=used) for reading in _read_rows(rows, given)]
-            if _merit(best := max(best, found, key=_merit)) == 4:
-                break
-        yield from best
+        rows = list(itertools.chain(*grid))
+        whole = _best_cut(rows, passages, given)
+        if _merit(whole) < _RIGHT or len(whole[0].passages) < len(rows) - 1:
+            parts = [it for it in until_repeated(rows, lambda row: _steps_of([row])) if it[1:]]
+            stacked = [reading for part in parts for reading in _best_cut(part, passages, given)]
+            whole = stacked if len(parts) > 1 and _merit(stacked) >= _SURE else whole
+        yield from whole
+
+
+def _best_cut(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
+    best: list[Reading] = []
+    for cut in itertools.islice(_cuts(rows), _MOST_CUTS):
+        used = [passages[row.passage] for row in cut]
+        found = [reading._replace(passages=used) for reading in _read_rows(cut, given)]
+        if _merit(best := max(best, found, key=_merit)) == _RIGHT:
+            break
+    return best
 
 
 def _merit(readings: list[Reading]) -> int:
@@ -38,14 +52,16 @@ def _merit(readings: list[Reading]) -> int:
 
 
 def _rows_of(passages: list[Passage]) -> Iterator[Line]:
-    """The lines that may be rows, without a prompt before them or a mark after their labels."""
+    """The lines that may be rows, without the words beside them or a mark after their labels."""
     for at, passage in enumerate(passages):
         rows = "squares" if _is_list(passage) else passage.text
         for number, text, *_ in table_lines(rows, passage.line):
-            prompt = re.match(_PROMPT, text[:200])
-            if prompt and len(re.findall("[0-9]+", text[prompt.end() :])) >= FEW:
-                yield Line(number, "prompt")
-                text = text[prompt.end() :]
+            if text.strip(_PLAIN):
+                row = re.sub(_AFTERWORD, "", text)
+                row = row[prompt.end() :] if (prompt := re.match(_PROMPT, row[:200])) else row
+                if row != text and len(re.findall("[0-9]+", row)) >= FEW:
+                    yield Line(number, "prompt" if prompt else "---")
+                    text = row
             yield Line(number, re.sub(_LABEL, r"\1 ", text), passage=at)
 
 
@@ -80,14 +96,14 @@ def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
 
 
 def _read_rows(rows: list[Line], given: Given) -> list[Reading]:
-    """Several grids, if the columns or rows begin to repeat the steps; else one, if plausible."""
+    """Several grids, if the columns begin to repeat the steps; else one, if it is plausible."""
     try:
         whole = read_grid(table := read_table(rows).trimmed(), given)
-        for parts in [] if whole.tour else _ways_to_part(table):
-            if len(parts) > 1 and all(min(part.shape) > 1 for part in parts):
-                readings = [read_grid(part, given) for part in parts]
-                if all(reading.is_sure for reading in readings):
-                    return readings
+        parts = [] if whole.tour else _side_by_side(table)
+        if len(parts) > 1 and all(min(part.shape) > 1 for part in parts):
+            readings = [read_grid(part, given) for part in parts]
+            if all(reading.is_sure for reading in readings):
+                return readings
     except InputError as error:
         whole = Reading(rows[0].number, "", error)
     return [whole] if whole.is_sure or whole.tour else _if_plausible(whole, rows, given)
@@ -103,11 +119,8 @@ def _if_plausible(reading: Reading, rows: list[Line], given: Given) -> list[Read
     return [reading] if given.board and shape == (given.board.rows, given.board.cols) else []
 
 
-def _ways_to_part(table: Table) -> Iterator[list[Table]]:
+def _side_by_side(table: Table) -> list[Table]:
     columns = list(zip(*table.cells, strict=True))
     sides = until_repeated(columns, lambda column: set(steps_among(column)))
-    beside = [table._replace(cells=list(map(list, zip(*side, strict=True)))) for side in sides]
-    yield [without_side_labels(part).trimmed() for part in beside]
-    rows = list(range(len(table.cells)))
-    stacks = until_repeated(rows, lambda row: set(steps_among(table.cells[row])))
-    yield [table.only(stack).trimmed() for stack in stacks]
+    parts = [table._replace(cells=list(map(list, zip(*side, strict=True)))) for side in sides]
+    return [without_side_labels(part).trimmed() for part in parts]

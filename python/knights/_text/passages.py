@@ -29,7 +29,7 @@ _SAMPLE = 120  # characters on each side of a line's first digit, which are enou
 # The spellings of a square, in lower case: b3, (2, 3), 2,3, row 2 column 3, and a bare 2 3.
 ALGEBRAIC = (
     r"([a-z](?<![^\W\d_].)(?<![0-9]x)[a-z]{0,6}+)(?=[0-9])"
-    r"(?!(?<=\bmove|\bstep)[0-9]+ *[:.=)])([0-9]{1,12}+)(?![0-9])"
+    r"(?!(?<=\bmove|\bstep)[0-9]+ *[:.=)])([0-9]{1,12}+)(?!\.?[0-9])"
 )
 BRACKETED = rf"[(\[{{]\s*+{_INDEX}\s*+[,;]?\s*+{_INDEX}\s*+[)\]}}]"
 COMMA = rf"(?<![\w.,]){_INDEX},{_INDEX}(?!,\S)"
@@ -57,6 +57,9 @@ class Passage:
     @property
     def size(self) -> int:
         return len(self.numbers) // 2
+
+    def squares(self) -> set[tuple[int, ...]]:
+        return set(zip(self.numbers[::2], self.numbers[1::2], strict=True))
 
 
 def passages_of(text: str) -> list[Passage]:

@@ -3,18 +3,22 @@
 import bisect
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
-from knights._board import Board, square_count
+from knights._board import Board, jumps_of, square_count
 from knights._checks import shown
 from knights._errors import InputError
-from knights._text.cells import is_cell, steps_among, tokens_of
+from knights._text.cells import number_in, steps_among, tokens_of
 from knights._text.passages import ALGEBRAIC, BARE, FEW, Passage
 from knights._text.reading import Reading
 from knights._text.table import is_axis
+from knights._tour import Tour
 
 _ORDINARY, _SKIPPED, _DOUBTFUL = range(3)
+_LETTERS = 26  # z26 may be a square, but CS101 is not
 _WORD_OR_DATE = r"(?:[^\W\d]{2}|\b[0-9]{4}-)\S*+"
 _BETWEEN_STEPS = r"[][{}()>]|-(?!1\b)"
+_UNCLOSED_GRID = r"[\[{]\s*+[\[{][^\]}]*+$"  # as in `[[25, 4,`
 _DESCRIBES = r"(?i)\b(?:start|begin|end|finish|size|board|tour)"
 
 
@@ -33,8 +37,16 @@ def doubts_about(
             note(skipped)
 
 
+def quotes(passage: Passage, grid: Reading) -> bool:
+    """Whether it is a line of words that gives the first or last few squares of a right grid."""
+    is_note = passage.wording.words and passage.wording.squares > FEW and "grid" in grid.form
+    if not (is_note and grid.tour and 3 * passage.size <= len(grid.tour)):
+        return False
+    return passage.squares() <= _own_squares(grid, passage.wording.spelling, passage.size)
+
+
 def _weigh(passage: Passage, reading: Reading, is_title: bool) -> int:
-    if (board := reading.board) is None:
+    if (board := reading.board) is None or quotes(passage, reading):
         return _ORDINARY
     of_squares = _weigh_squares(passage, reading, board, is_title)
     weight = max(of_squares, _weigh_steps(passage, reading, board))
@@ -43,20 +55,23 @@ def _weigh(passage: Passage, reading: Reading, is_title: bool) -> int:
 
 def _weigh_squares(passage: Passage, reading: Reading, board: Board, is_title: bool) -> int:
     """Squares could lengthen a list that is spelled like them, or be a list of their own."""
-    spelling, numbers, listed = passage.wording.spelling, passage.numbers, reading.passages
-    is_alike = "list" in reading.form and _style(passage) == _style(listed[len(listed) // 2])
-    if not numbers or min(numbers) < -1 or (spelling == BARE and not is_alike):
+    spelling, named, listed = passage.wording.spelling, passage.squares(), reading.passages
+    usual = listed[len(listed) // 2] if "list" in reading.form else None
+    is_alike = usual is not None and _style(passage) == _style(usual)
+    if usual and usual.wording.words and passage.wording == usual.wording:
+        return _DOUBTFUL
+    is_move_table = len(named) > 1 and named <= set(jumps_of(board.leaper)) and min(named)[0] < 0
+    if not named or is_move_table or (spelling == BARE and not is_alike):
         return _ORDINARY
-    squares = zip(numbers[::2], numbers[1::2], strict=True)
-    named = {it for it in squares if max(it) <= 2 * max(board.rows, board.cols)}
     if not is_alike or is_title or re.search(_DESCRIBES, passage.text):
-        named -= _own_squares(reading, board, spelling)
+        named -= _own_squares(reading, spelling)
     elif not reading.line < passage.line < listed[-1].line:
         named -= {tuple(listed[0].numbers[:2]), tuple(listed[-1].numbers[-2:])}
-    is_list = len(named) > len(passage.wording.words) or passage.size > passage.wording.squares
-    if named and (is_alike or is_list):
+    near = [it for it in named if max(map(abs, it)) <= 2 * max(board.rows, board.cols)]
+    is_list = len(near) > len(passage.wording.words) or passage.size > passage.wording.squares
+    if near and (is_alike or is_list):
         return _DOUBTFUL
-    return _SKIPPED if named else _ORDINARY
+    return _SKIPPED if near or any(max(it) <= _LETTERS for it in named) else _ORDINARY
 
 
 def _style(passage: Passage) -> tuple[str, int, bool]:
@@ -65,32 +80,52 @@ def _style(passage: Passage) -> tuple[str, int, bool]:
     return passage.wording.spelling, passage.wording.numbers, has_capitals
 
 
-def _own_squares(reading: Reading, board: Board, spelling: str) -> set[tuple[int, ...]]:
-    """A tour's ends and size. A program's input may count from 0 or 1, along either axis first."""
-    ends = (reading.tour.start, reading.tour.end) if reading.tour else ()
+def _own_squares(reading: Reading, spelling: str, count: int = 1) -> set[tuple[int, ...]]:
+    """The `count` at each end of a tour, and its size, however a program may number them."""
+    if (tour := reading.tour) is None:
+        return set()
+    rows, cols = tour.board.rows, tour.board.cols
+    ends = [*tour.squares[:count].tolist(), *tour.squares[-count:].tolist()]
     if spelling == ALGEBRAIC:
-        return {(col, rank) for row, col in ends for rank in (board.rows - row, row + 1)}
-    pairs = [(board.rows, board.cols), *ends, *((row + 1, col + 1) for row, col in ends)]
+        named = {(col, rank) for row, col in ends for rank in (rows - row, row + 1)}
+        return named | {(0, 1), (cols - 1, rows)}  # a prompt may give the range, as a1-h8
+    pairs = {(row + base, col + base) for row, col in ends for base in (0, 1)} | {(rows, cols)}
     return {*pairs, *(pair[::-1] for pair in pairs)}
 
 
 def _weigh_steps(passage: Passage, reading: Reading, board: Board) -> int:
-    """A row's worth of steps could be part of a grid, and so could the steps after its last."""
-    pieces = [re.sub(_BETWEEN_STEPS, " ", it) for it in re.split(_WORD_OR_DATE, passage.text)]
+    """Numbers could be one more row of a grid, or what is left of another tour."""
+    line = passage.text.partition("\n")[0]
+    pieces = [re.sub(_BETWEEN_STEPS, " ", it) for it in re.split(_WORD_OR_DATE, line)]
     cells, size = max(map(tokens_of, pieces), key=len), square_count(board)
     numbers = steps_among(cells)
     steps = {number for number in numbers if number <= size + len(cells)}
     if len(steps) <= 0.7 * len(numbers) or is_axis(cells):
         return _ORDINARY
-    if (tour := reading.tour) and len(numbers) >= size - 1:  # it may say the tour again, in a line
-        for same in (tour.grid[tour.grid > 0], tour.squares @ (board.cols, 1)):
-            if any(numbers[-len(it) :] == it.tolist() for it in (same[same > 0], same + 1)):
-                return _ORDINARY
-    others = sum(cell == "0" or not is_cell(cell) for cell in cells)  # a first step, or mistyped
-    has_words = len(pieces) > 1
-    is_row = len(steps) + others >= max(FEW, board.cols - 1) + has_words
-    is_cut_short = len(steps) == len(numbers) >= FEW and passage.line > reading.line
-    goes_on = min(steps) == size + 1 and (len(cells) > 1 or bool(board.holes))
-    is_open = re.search(r"[\[{]\s*+[\[{][^\]}]*+$", passage.text)  # as in `[[25, 4,`
-    is_fragment = is_open or (not has_words and (is_cut_short or goes_on))
-    return _DOUBTFUL if is_row or is_fragment else _ORDINARY
+    if len(numbers) >= size - 1:
+        return _ORDINARY if reading.tour and _spell_out(numbers, reading.tour) else _DOUBTFUL
+    is_bare, is_below = len(pieces) == 1, passage.line > reading.line
+    is_row = len(cells) >= max(FEW, board.cols - is_bare)
+    is_start_of_row = is_bare and is_below and len(steps) == len(cells) >= FEW
+    goes_on = is_bare and min(steps) == size + 1 and (len(cells) > 1 or bool(board.holes))
+    if (is_row or is_start_of_row) and _alternate(cells, board):
+        return _DOUBTFUL
+    if goes_on or re.search(_UNCLOSED_GRID, passage.text):
+        return _DOUBTFUL
+    return _SKIPPED if is_row and is_bare else _ORDINARY
+
+
+def _alternate(cells: list[str], board: Board) -> bool:
+    """Along a row of a tour, steps are odd and even by turns, if the piece changes colour."""
+    pairs = pairwise(map(number_in, cells))
+    turns = [(one + other) % 2 for one, other in pairs if one is not None and other is not None]
+    labels = min(2, max(0, len(turns) + 1 - board.cols))
+    return sum(turns) >= max(2, len(turns) - labels) or sum(board.leaper) % 2 == 0
+
+
+def _spell_out(numbers: list[int], tour: Tour) -> bool:
+    """Whether they are the tour again, as its grid on one line or as the numbers of its squares."""
+    forms = tour.grid[tour.grid > 0], tour.squares @ (tour.board.cols, 1)
+    return any(
+        numbers[-len(it) :] == it.tolist() for one in forms for it in (one[one > 0], one + 1)
+    )

@@ -136,7 +136,8 @@ def without_side_labels(table: Table, numeric: bool = True, least: int = 3) -> T
             break
         col = filled[edge]
         if is_axis([row[col] for row in table.cells if any(row)], numeric, least):
-            kept = slice(col + 1, None) if edge == 0 else slice(col)
+            is_marked = all(row[col + 1 : col + 2] == ["-"] for row in table.cells)  # 8 - 1 4 7
+            kept = slice(col + 1 + is_marked, None) if edge == 0 else slice(col)
             table = table._replace(cells=[row[kept] for row in table.cells])
     return table
 
