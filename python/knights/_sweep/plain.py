@@ -25,15 +25,18 @@ class PlainSweep(Sweep):
         return self.candidates.promising()[0]
 
     @cached_property
+    def _widths(self) -> list[int]:
+        return self.widths(self._order)
+
+    @cached_property
     def _states(self) -> list[float]:
-        widths = self.widths(self._order)
-        states = {width: math.exp(rough_log_states(width)) for width in set(widths)}
-        return [states[width] for width in widths]
+        states = {width: math.exp(rough_log_states(width)) for width in set(self._widths)}
+        return [states[width] for width in self._widths]
 
     @cached_property
     def _most_states(self) -> float:
         """A frontier fills up only once it has moved on by a few times its width."""
-        moves = self.problem.size / max(1, *self.widths(self._order)) - 1
+        moves = self.problem.size / max(1, *self._widths) - 1
         return max(self._states) * min(max(moves, 1), MOST_HELD)
 
     @property

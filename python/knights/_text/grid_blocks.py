@@ -28,11 +28,17 @@ def read_grids(passages: list[Passage], given: Given) -> Iterator[Reading]:
     for grid in until_repeated(blocks, _steps_of) if blocks else ():
         rows = list(itertools.chain(*grid))
         whole = _best_cut(rows, passages, given)
-        if _merit(whole) < _RIGHT or len(whole[0].passages) < len(rows) - 1:
-            parts = [it for it in until_repeated(rows, lambda row: _steps_of([row])) if it[1:]]
-            stacked = [reading for part in parts for reading in _best_cut(part, passages, given)]
-            whole = stacked if len(parts) > 1 and _merit(stacked) >= _SURE else whole
-        yield from whole
+        is_settled = _merit(whole) == _RIGHT and len(whole[0].passages) >= len(rows) - 1
+        yield from whole if is_settled else _stacked(rows, passages, given) or whole
+
+
+def _stacked(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
+    """Several grids, if the rows begin to repeat the steps and each part is surely a grid."""
+    parts = [it for it in until_repeated(rows, lambda row: _steps_of([row])) if it[1:]]
+    if len(parts) < 2:
+        return []
+    readings = [reading for part in parts for reading in _best_cut(part, passages, given)]
+    return readings if _merit(readings) >= _SURE else []
 
 
 def _best_cut(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
@@ -60,8 +66,9 @@ def _rows_of(passages: list[Passage]) -> Iterator[Line]:
                 row = re.sub(_AFTERWORD, "", text)
                 row = row[prompt.end() :] if (prompt := re.match(_PROMPT, row[:200])) else row
                 if row != text and len(re.findall("[0-9]+", row)) >= FEW:
-                    yield Line(number, "prompt" if prompt else "---")
                     text = row
+                    if prompt:  # like a title, it ends the block above
+                        yield Line(number, "prompt")
             yield Line(number, re.sub(_LABEL, r"\1 ", text), passage=at)
 
 

@@ -10,7 +10,7 @@ from knights._text.list_blocks import read_lists
 from knights._text.passages import Passage, passages_of
 from knights._text.reading import Given, Reading
 from knights._text.records import are_records, read_records
-from knights._text.surroundings import doubts_about, quotes
+from knights._text.surroundings import doubts_about, without_quotations
 from knights._tour import Tour
 
 
@@ -24,7 +24,7 @@ def read_tours(
     del text  # to save memory
     grids = list(read_grids(passages, given))
     lists = list(read_lists(_unread(passages, [grid for grid in grids if grid.is_sure]), given))
-    lists = [it for it in lists if not _is_quotation(it, grids)]
+    lists = without_quotations(lists, grids)
     sure = records + [reading for reading in grids + lists if reading.is_sure]
     readings = sorted(sure or max(lists, grids, key=_extent), key=lambda reading: reading.line)
     if not readings:
@@ -60,11 +60,6 @@ def read_one_tour(
 def _unread(passages: list[Passage], readings: list[Reading]) -> list[Passage]:
     used = {passage for reading in readings for passage in reading.passages}
     return [passage for passage in passages if passage not in used]
-
-
-def _is_quotation(reading: Reading, grids: list[Reading]) -> bool:
-    first, *others = reading.passages
-    return not others and any(quotes(first, grid) for grid in grids)
 
 
 def _extent(readings: list[Reading]) -> tuple[int, int]:

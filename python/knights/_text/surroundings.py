@@ -27,8 +27,8 @@ def doubts_about(
 ) -> Iterator[Reading]:
     """A passage may belong with the tour above it or with the one below; the milder view holds."""
     for passage in filter(lambda it: it.size or it.wording.numbers, unread):
-        at = bisect.bisect_left(readings, passage.line, key=lambda reading: reading.line)
-        weight = min(_weigh(passage, it, not at) for it in readings[max(0, at - 1) : at + 1])
+        is_title = passage.line <= readings[0].line
+        weight = min(_weigh(passage, it, is_title) for it in _beside(passage, readings))
         skipped = f"skipped line {passage.line}, {shown(passage.text.strip())}"
         if weight == _DOUBTFUL:
             doubt = f"{skipped}, which could be part of a tour; word it like the rest, or delete it"
@@ -37,7 +37,23 @@ def doubts_about(
             note(skipped)
 
 
-def quotes(passage: Passage, grid: Reading) -> bool:
+def without_quotations(lists: list[Reading], grids: list[Reading]) -> list[Reading]:
+    """The lists, but for those that only quote a few squares of the tour above or below."""
+    tours = [grid for grid in grids if grid.tour]
+
+    def is_quotation(reading: Reading) -> bool:
+        first, *others = reading.passages
+        return not others and any(_quotes(first, grid) for grid in _beside(first, tours))
+
+    return [reading for reading in lists if not is_quotation(reading)]
+
+
+def _beside(passage: Passage, readings: list[Reading]) -> list[Reading]:
+    at = bisect.bisect_left(readings, passage.line, key=lambda reading: reading.line)
+    return readings[max(0, at - 1) : at + 1]
+
+
+def _quotes(passage: Passage, grid: Reading) -> bool:
     """Whether it is a line of words that gives the first or last few squares of a right grid."""
     is_note = passage.wording.words and passage.wording.squares > FEW and "grid" in grid.form
     if not (is_note and grid.tour and 3 * passage.size <= len(grid.tour)):
@@ -46,7 +62,7 @@ def quotes(passage: Passage, grid: Reading) -> bool:
 
 
 def _weigh(passage: Passage, reading: Reading, is_title: bool) -> int:
-    if (board := reading.board) is None or quotes(passage, reading):
+    if (board := reading.board) is None or _quotes(passage, reading):
         return _ORDINARY
     of_squares = _weigh_squares(passage, reading, board, is_title)
     weight = max(of_squares, _weigh_steps(passage, reading, board))
@@ -125,7 +141,8 @@ def _alternate(cells: list[str], board: Board) -> bool:
 
 def _spell_out(numbers: list[int], tour: Tour) -> bool:
     """Whether they are the tour again, as its grid on one line or as the numbers of its squares."""
-    forms = tour.grid[tour.grid > 0], tour.squares @ (tour.board.cols, 1)
+    grid = tour.grid
+    forms = grid[grid > 0], tour.squares @ (tour.board.cols, 1)
     return any(
         numbers[-len(it) :] == it.tolist() for one in forms for it in (one[one > 0], one + 1)
     )
