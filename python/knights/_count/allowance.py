@@ -5,7 +5,8 @@ from typing import NamedTuple
 from knights._errors import LimitError
 from knights._machine import memory_in_use, show_bytes
 
-PROCESS_BYTES = 40 << 20  # Python and NumPy
+# Python and NumPy take 35 to 42 MiB: more of their libraries is resident just after an install.
+PROCESS_BYTES = 52 << 20
 ALLOW_MORE = "Allow more with memory= (--memory)"
 
 _LEAST_ROOM = 8 << 20  # a limit too low for Python itself can still bind the count
