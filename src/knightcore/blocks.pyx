@@ -15,6 +15,8 @@ cdef enum:
     # Sources are read in order, but the processor does not look past the end of a page by itself.
     AHEAD = 4096
 
+BITS_PER_LIMB = LIMB_BITS
+
 
 cdef int begin(Sums* sums, uint32_t size, uint32_t bits) except -1 nogil:
     """Get ready for `size` sums of at most `bits` bits."""

@@ -14,6 +14,8 @@ cdef enum:
     LIST_RATIO = 6  # a block is listed if at most one count in this many is not 0
     LANES = 16
 
+RANKS_PER_LISTED_COUNT = LIST_RATIO
+
 
 cdef int measure(Sums* sums, Block* block) except -1 nogil:
     """Decide how the sums will be stored."""

@@ -1,6 +1,8 @@
 import sys
 from typing import final
 
+SPARES_LIMIT: int
+
 @final
 class Slab:
     if sys.version_info >= (3, 12):

@@ -17,6 +17,8 @@ cdef enum:
     SMALL = 1 << 18
     OWN_PAGES = 33 << 20
 
+SPARES_LIMIT = MAX_SPARES
+
 
 @cython.final
 cdef class Pool:

@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from knightcore.slabs import SPARES_LIMIT
 from knights._count.allowance import ALLOW_MORE, PROCESS_BYTES
 from knights._count.settings import Cost
 from knights._errors import LimitError
@@ -22,7 +23,6 @@ from knights._sweep.store import MemoryStore, SpillingStore, Store
 from knights._sweep.workers import Workers
 
 PLANNING_SHARE = 0.04  # of the count's time, which may go on trying other orders
-SPARE_CHUNKS = 12  # as many as a pool keeps
 REUSED_SLACK = 1.125  # the most that a chunk takes on spare memory, over its length
 
 
@@ -147,7 +147,7 @@ class CompiledSweep(Sweep):
         """Using memory again is quicker but takes more, so it gets only part of what is left."""
         estimate, room, threads = self._estimate, self.allowance.room, self._threads_that_fit()
         left = room - REUSED_SLACK * estimate.memory(threads, self.settings.workdir is not None)
-        spare = max(0, min(left / 4, SPARE_CHUNKS * estimate.chunk))
+        spare = max(0, min(left / 4, SPARES_LIMIT * estimate.chunk))
         chunks = (room - estimate.overhead(threads) - spare) / (REUSED_SLACK if spare else 1)
         return Budget(threads, chunks, spare)
 

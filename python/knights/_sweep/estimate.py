@@ -6,9 +6,10 @@ The memory is meant as an upper bound, since a count is let in or refused by it.
 
 import numpy as np
 
+from knightcore.blocks import BITS_PER_LIMB
 from knightcore.pairings import ENDS_LIMIT
 from knights._sweep.plan import CHUNK_COST, PATTERN_COST, Plan, pairings
-from knights._sweep.sizes import LIMB_BITS, Sizes
+from knights._sweep.sizes import Sizes
 
 MAX_PATTERNS = 2**32 - 2
 LAYER_SLACK = 1.15  # a layer overlaps the next a little, and its size is only modelled
@@ -53,7 +54,7 @@ class Estimate:
         )
 
         ranks = np.array([pairings(most) for most in ends.tolist()], float)
-        sums = ranks * np.where(sizes.bits > 24, 8 * np.ceil(sizes.bits / LIMB_BITS), 4)
+        sums = ranks * np.where(sizes.bits > 24, 8 * np.ceil(sizes.bits / BITS_PER_LIMB), 4)
         tables = TABLE_BYTES * ranks + np.minimum(SMALL_TABLE_BYTES * ranks, SMALL_TABLES)
         links = LINK_BYTES * np.minimum(sizes.patterns, CHUNK_COST / PATTERN_COST)
         self._scratch = float(sum(part.max(initial=0) for part in (sums, tables, links)))

@@ -11,11 +11,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from knightcore.blocks import BITS_PER_LIMB
+from knightcore.packing import RANKS_PER_LISTED_COUNT
 from knights._sweep.graph import Graph
 from knights._sweep.plan import PATTERN_COST, Chunk, Plan, Transition, pairings
 
-LIMB_BITS = 54
-LIST_RATIO = 6  # as in `packing`
 PATTERN_BYTES = 14
 RANK_BYTES = 4
 # By the number of a tour's ends that may be anywhere: 0 for a closed tour, 1 from a start, or 2.
@@ -65,7 +65,7 @@ def _storage(step: Transition, is_planar: bool, free_ends: int) -> tuple[float, 
     for ends, patterns in step.by_ends.items():
         size = pairings(ends)
         most = min(size, _uncrossed_pairings(ends, free_ends)) if is_planar else size
-        is_listed = LIST_RATIO * most <= size
+        is_listed = RANKS_PER_LISTED_COUNT * most <= size
         possible += patterns * most
         stored += patterns * (most if is_listed else size)
         listed += patterns * most * is_listed
@@ -111,4 +111,4 @@ def _bits_of_growth(degree: int) -> float:
 def _count_bytes(bits: NDArray[np.float64]) -> NDArray[np.float64]:
     """The mean width of a count. Blocks differ, so the steps between the widths are blurred."""
     short = np.interp(bits, [5, 9.5, 13, 18, 29, 35], [1, 1.55, 2.2, 3.6, 4, 8])
-    return np.where(bits > LIMB_BITS, 8 * np.ceil(bits / LIMB_BITS), short)
+    return np.where(bits > BITS_PER_LIMB, 8 * np.ceil(bits / BITS_PER_LIMB), short)
