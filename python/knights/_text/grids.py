@@ -40,7 +40,8 @@ def read_grid(table: Table, given: Given) -> Reading:
     result = attempt(_tour_of, board, placed, first)
     form += f", numbered from {first}"
     if isinstance(result, Tour):
-        return Reading(line, form, result, board, is_sure, proviso=_proviso(table, holes, given))
+        proviso = _proviso(table, holes, given) if given.board is None else None
+        return Reading(line, form, result, board, is_sure, proviso=proviso)
     if table.doubt:
         raise InputError(table.doubt)
     if given.board is None and not board.holes and len(zeros) == 1:
@@ -62,7 +63,7 @@ def _proviso(table: Table, holes: list[Square], given: Given) -> str | None:
     stated = given.board_for(*table.shape).holes
     marks = [table.cells[row][col].lower() for row, col in holes if (row, col) not in stated]
     unsure = [mark for mark in marks if not re.fullmatch(_SURE_HOLE_MARK, mark)]
-    if given.board is not None or not unsure:
+    if not unsure:
         return None
     names = " or ".join(shown(mark) if mark else "a blank" for mark in sorted(set(unsure)))
     rows, cols = table.shape
