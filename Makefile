@@ -75,7 +75,7 @@ bench-check: build $(VENV)/has-extras $(VENV)/group-test $(VENV)/group-bench
 	$(BIN)/python -m pytest bench --benchmark-disable $(ARGS)
 
 clean:
-	rm -rf build dist *.egg-info src/knightcore/*.so
+	rm -rf build dist *.egg-info src/knightcore/*.so src/knightcore/*/*.so
 
 # The environment. An empty file records each part that is installed.
 

@@ -44,7 +44,7 @@ def extension(name: str, sources: list[str]) -> Extension:
         name,
         sources,
         include_dirs=[KERNELS.as_posix()],
-        depends=[header.as_posix() for header in KERNELS.glob("*.h")],
+        depends=[header.as_posix() for header in KERNELS.rglob("*.h")],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         extra_compile_args=[] if sys.platform == "win32" else flags,
         py_limited_api=True,
@@ -53,8 +53,8 @@ def extension(name: str, sources: list[str]) -> Extension:
 
 def extensions() -> list[Extension]:
     kernels = [
-        extension(f"knightcore.{source.stem}", [source.as_posix()])
-        for source in sorted(KERNELS.glob("*.pyx"))
+        extension(".".join(source.with_suffix("").parts[1:]), [source.as_posix()])
+        for source in sorted(KERNELS.rglob("*.pyx"))
     ]
     return cythonize(
         [extension(RUNTIME, []), *kernels],
@@ -101,9 +101,9 @@ class BuildKernels(build_ext):
 
     def remove_strays(self, folder: Path) -> None:
         """Delete the binaries that are no part of this build."""
-        wanted = {Path(self.get_ext_filename(kernel.name)).name for kernel in self.extensions}
-        for path in folder.glob("*"):
-            if path.name.endswith(tuple(EXTENSION_SUFFIXES)) and path.name not in wanted:
+        wanted = {folder.parent / self.get_ext_filename(kernel.name) for kernel in self.extensions}
+        for path in folder.rglob("*"):
+            if path.name.endswith(tuple(EXTENSION_SUFFIXES)) and path not in wanted:
                 path.unlink()
 
 

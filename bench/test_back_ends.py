@@ -2,7 +2,7 @@
 
 import pytest
 
-from knights._bench import TASKS
+from knights._cli.timings import TASKS
 
 RESULTS = {
     "backtracking": 641_576,  # moves made

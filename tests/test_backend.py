@@ -7,7 +7,7 @@ import knights
 
 ONE_KERNEL_MISSING = """
 import sys
-sys.modules["knightcore.gather"] = None
+sys.modules["knightcore.sweep.gather"] = None
 import knights
 print(knights.backend(), knights.count_tours(5), knights.count_tours((3, 10), method="sweep"))
 knights.count_tours(5, backend="compiled")

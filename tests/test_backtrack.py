@@ -13,7 +13,7 @@ import oracle
 from knights import Board, Search
 from knights._backtrack.driver import Backtracker
 from knights._backtrack.stack import ORDERS
-from knights._problem import make_problem
+from knights._model.problem import make_problem
 from problems import larger_problem, problems
 
 pytestmark = pytest.mark.kernel

@@ -11,8 +11,8 @@ from knights._backtrack import stack
 from knights._backtrack.branches import Worker
 from knights._backtrack.count import count_by_backtracking
 from knights._backtrack.estimate import estimate_steps
-from knights._deadline import Deadline
-from knights._problem import make_problem
+from knights._model.problem import make_problem
+from knights._run.deadline import Deadline
 from problems import larger_problem, problems
 
 pytestmark = pytest.mark.kernel

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, LimitError
-from knights._board import as_board, as_square, jumps_of
-from knights._problem import make_problem
-from knights._squares import algebraic, column_index, column_name, describe
+from knights._model.board import as_board, as_square, jumps_of
+from knights._model.problem import make_problem
+from knights._model.squares import algebraic, column_index, column_name, describe
 
 
 @pytest.mark.parametrize(

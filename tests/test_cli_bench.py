@@ -2,23 +2,24 @@ import json
 
 import pytest
 
-from knights import _backend, _bench, count_tours
-from knights._cli import main
+from knights import count_tours
+from knights._cli import main, timings
+from knights._run import backend
 
 
 @pytest.fixture
 def tasks(monkeypatch):
     """Takes the place of the real tasks, which bench/ runs and checks."""
     tasks = []
-    monkeypatch.setattr(_bench, "TASKS", tasks)
-    monkeypatch.setattr(_bench, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(timings, "TASKS", tasks)
+    monkeypatch.setattr(timings, "REPEAT_SECONDS", 0)
     return tasks
 
 
 def test_the_table_has_both_times_their_ratio_and_what_differs(tasks, monkeypatch, capsys):
     seconds = {"compiled": 0.02, "python": 3.0}
-    monkeypatch.setattr(_bench, "_best_time", lambda task, backend: (7, seconds[backend]))
-    tasks.append(_bench.Task("counting", "a board", "the method", None))
+    monkeypatch.setattr(timings, "_best_time", lambda task, backend: (7, seconds[backend]))
+    tasks.append(timings.Task("counting", "a board", "the method", None))
     assert main(["bench"]) == 0
     assert capsys.readouterr().out.splitlines() == [
         "one thread each      compiled      python   ratio",
@@ -36,7 +37,7 @@ def test_json_reports_a_run_on_each_back_end(tasks, capsys):
         used.append(backend)
         return count_tours((3, 4), backend=backend)
 
-    tasks.append(_bench.Task("counting", "3x4", "nothing", count))
+    tasks.append(timings.Task("counting", "3x4", "nothing", count))
     assert main(["bench", "--json"]) == 0
     [row] = json.loads(capsys.readouterr().out)["rows"]
     assert used == ["compiled", "python"]
@@ -45,13 +46,13 @@ def test_json_reports_a_run_on_each_back_end(tasks, capsys):
 
 
 def test_no_time_is_given_for_results_that_differ(tasks, capsys):
-    tasks.append(_bench.Task("naming", "its own name", "everything", len))
+    tasks.append(timings.Task("naming", "its own name", "everything", len))
     with pytest.raises(AssertionError, match="disagree on its own name: 8 and 6"):
         main(["bench"])
     assert not capsys.readouterr().out
 
 
 def test_it_needs_the_compiled_core(monkeypatch, capsys):
-    monkeypatch.setattr(_backend, "_import_failure", lambda: "not built")
+    monkeypatch.setattr(backend, "_import_failure", lambda: "not built")
     assert main(["bench"]) == 2
     assert "missing (not built)" in capsys.readouterr().err

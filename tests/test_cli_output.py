@@ -13,7 +13,7 @@ import pytest
 from knights import find_tour
 from knights._cli import main
 from knights._cli.output import Output, WriteError
-from knights._deadline import Deadline
+from knights._run.deadline import Deadline
 
 resource = pytest.importorskip("resource", reason="needs POSIX limits, links and devices")
 

@@ -10,7 +10,7 @@ import pytest
 
 from knights import find_tour
 from knights._cli import main
-from knights._deadline import Deadline
+from knights._run.deadline import Deadline
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="redirects POSIX descriptors")
 
@@ -135,7 +135,7 @@ def test_a_terminal_that_fails_stops_neither_bar_nor_spinner(command, status, mo
         def fileno(self):
             raise OSError("not a file")
 
-    monkeypatch.setattr("knights._progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("knights._run.progress.QUIET_SECONDS", 0)
     monkeypatch.setattr("knights._cli.working.QUIET_SECONDS", 0)
     monkeypatch.setattr("knights._cli.working._FRAME_SECONDS", 0.001)
     monkeypatch.setattr(Deadline, "remaining", lambda self: 0 if tried and self.seconds == 1 else 1)

@@ -7,7 +7,7 @@ from knights import Search
 from knights._backtrack.driver import Backtracker
 from knights._cli import main
 from knights._cli.frame import frame
-from knights._problem import make_problem
+from knights._model.problem import make_problem
 from terminal import on_terminal
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"

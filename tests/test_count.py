@@ -16,8 +16,8 @@ from knights import (
     count_tours,
     iter_tours,
 )
-from knights._count.settings import make_settings
-from knights._problem import make_problem
+from knights._model.problem import make_problem
+from knights._run.settings import make_settings
 from knights._sweep import plan, prepare_sweep
 from knights._sweep.order import Orders
 from knights._sweep.store import MemoryStore

@@ -15,8 +15,8 @@ import pytest
 
 import oracle
 from knights import Board, NoTourError, count_table, count_tours, find_tour, iter_tours
+from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
-from knights._problem import make_problem
 
 SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
 LEAPERS = [(1, 2), (0, 1)]

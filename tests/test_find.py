@@ -13,15 +13,15 @@ from hypothesis import given, settings
 import oracle
 from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, find_tour, iter_tours
 from knights._backtrack.driver import Backtracker
-from knights._deadline import Deadline
 from knights._find import ladder
 from knights._find.circuit import Layout, make_circuit
 from knights._find.job import Job
 from knights._find.restarts import backtrack, restart_in_mirrors
 from knights._find.sat import solve_by_sat
 from knights._find.turns import take_turns
+from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
-from knights._problem import make_problem
+from knights._run.deadline import Deadline
 from problems import problems
 
 pytestmark = pytest.mark.kernel

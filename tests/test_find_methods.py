@@ -4,14 +4,14 @@ import pytest
 
 import oracle
 from knights import Board
-from knights._deadline import Deadline
 from knights._find import disproof
 from knights._find.circuit import Layout, make_circuit
 from knights._find.job import Job
 from knights._find.restarts import backtrack
 from knights._find.sat import solve_by_sat
 from knights._find.turns import take_turns
-from knights._problem import make_problem
+from knights._model.problem import make_problem
+from knights._run.deadline import Deadline
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from knightcore import patterns
-from knightcore.gather import Gatherer
-from knightcore.linker import Linker
-from knightcore.slabs import Pool
+from knightcore.sweep import patterns
+from knightcore.sweep.gather import Gatherer
+from knightcore.sweep.linker import Linker
+from knightcore.sweep.slabs import Pool
 from ranks import pairing_at, pairing_count, rank_of, sample_ranks, with_edge
 
 pytestmark = pytest.mark.kernel

@@ -25,9 +25,9 @@ PROBLEMS = {
 WATCHED = {
     "knights._backtrack.driver",
     "knights._backtrack.sharing",
-    "knights._fallback.backtrack",
-    "knights._listing",
-    "knights._search",
+    "knights._fallback.backtrack.stack",
+    "knights._search.listing",
+    "knights._search.search",
 }
 VISITS = 2  # to each place; later ones are only further turns of the same loops
 

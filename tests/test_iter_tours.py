@@ -68,7 +68,7 @@ def test_threads_may_share_an_iterator():
 
 def test_the_time_allowed_is_for_each_tour(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr("knights._deadline.time.monotonic", lambda: now[0])
+    monkeypatch.setattr("knights._run.deadline.time.monotonic", lambda: now[0])
     tours = 0
     for _ in iter_tours(5, timeout=1):
         now[0] += 10  # time that the caller spends

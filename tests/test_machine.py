@@ -1,6 +1,6 @@
 import pytest
 
-from knights import _machine as machine
+from knights._run import machine
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, iter_tours
+from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
-from knights._problem import make_problem
 
 LEAPERS = [(1, 2), (1, 2), (0, 1), (0, 1), (1, 1), (0, 2), (1, 3), (2, 3), (0, 3)]
 

@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from knightcore.pairings import Maps
+from knightcore.sweep.pairings import Maps
 from ranks import pairing_at, pairing_count, rank_of, sample_ranks, with_edge
 
 pytestmark = pytest.mark.kernel

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, InvalidTourError, LimitError, Tour, iter_tours, parse_board
-from knights._squares import algebraic, describe
+from knights._model.squares import algebraic, describe
 from knights._text.decode import MAX_BYTES
 from knights._text.read import read_tours
 from knights._text.reading import Given

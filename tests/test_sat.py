@@ -7,8 +7,8 @@ from itertools import combinations
 import pytest
 
 from knights import SearchTimeout
-from knights._deadline import Deadline
 from knights._find import sat
+from knights._run.deadline import Deadline
 
 pytest.importorskip("pysat")
 

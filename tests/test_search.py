@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 import oracle
 from knights import Board, InputError, Search, iter_tours
 from knights._backtrack.stack import ORDERS
-from knights._fallback.links import Links
+from knights._fallback.backtrack.links import Links
 from problems import larger_problem, problems
 from test_backtrack import place_in_order
 

@@ -34,7 +34,7 @@ def python(code, *arguments, stdin=None):
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS.values(), ids=LAUNCHERS)
-@pytest.mark.parametrize("module", ["numpy", "knights._board", "knightcore"])
+@pytest.mark.parametrize("module", ["numpy", "knights._model.board", "knightcore"])
 def test_ctrl_c_while_the_command_starts(module, launcher):
     done = python(CTRL_C_AT_IMPORT.format(module=module) + launcher, "count", "5", "--start", "a1")
     assert (done.returncode, done.stderr.strip()) == (130, b"knights: interrupted")

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, InvalidTourError, LimitError, Tour
-from knights._squares import algebraic, describe
-from knights._walk import PIECE
+from knights._model.squares import algebraic, describe
+from knights._model.walk import PIECE
 from samples import CLOSED, FIVE, GRID, HOLED, RING, SMALL, snake
 
 pytestmark = pytest.mark.kernel

@@ -24,8 +24,6 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from knights._backend import backend
-    from knights._board import Board
     from knights._count import count_table, count_tours
     from knights._errors import (
         InputError,
@@ -36,14 +34,15 @@ if TYPE_CHECKING:
         SearchTimeout,
     )
     from knights._find import find_tour
-    from knights._listing import iter_tours
-    from knights._search import Search
+    from knights._model.board import Board
+    from knights._model.tour import Tour
+    from knights._run.backend import backend
+    from knights._search import Search, iter_tours
     from knights._text import parse_board
-    from knights._tour import Tour
     from knights._version import __version__
 else:
     _MODULE_OF = {
-        "Board": "_board",
+        "Board": "_model.board",
         "InputError": "_errors",
         "InvalidTourError": "_errors",
         "KnightsError": "_errors",
@@ -51,13 +50,13 @@ else:
         "NoTourError": "_errors",
         "Search": "_search",
         "SearchTimeout": "_errors",
-        "Tour": "_tour",
+        "Tour": "_model.tour",
         "__version__": "_version",
-        "backend": "_backend",
+        "backend": "_run.backend",
         "count_table": "_count",
         "count_tours": "_count",
         "find_tour": "_find",
-        "iter_tours": "_listing",
+        "iter_tours": "_search",
         "parse_board": "_text",
     }
 

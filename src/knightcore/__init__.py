@@ -3,32 +3,6 @@
 Importing the package imports every kernel, so that one missing kernel counts as all missing.
 """
 
-from knightcore import (
-    backtrack,
-    blocks,
-    census,
-    cycles,
-    digits,
-    gather,
-    linker,
-    moves,
-    packing,
-    pairings,
-    patterns,
-    slabs,
-)
+from knightcore import backtrack, cycles, digits, sweep
 
-__all__ = [
-    "backtrack",
-    "blocks",
-    "census",
-    "cycles",
-    "digits",
-    "gather",
-    "linker",
-    "moves",
-    "packing",
-    "pairings",
-    "patterns",
-    "slabs",
-]
+__all__ = ["backtrack", "cycles", "digits", "sweep"]

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from knights._backend import Backend
 from knights._backtrack.stack import counting_stack, is_spent, pop_to, slice_work
-from knights._problem import Problem
+from knights._model.problem import Problem
+from knights._run.backend import Backend
 
 
 class Branch(NamedTuple):

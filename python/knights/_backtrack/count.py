@@ -7,14 +7,14 @@ soon work for every thread. Work that fits in single slices starts no thread.
 import threading
 from collections.abc import Callable, Iterator
 
-from knights._backend import Backend
 from knights._backtrack.branches import Branch, Outcome, Worker
 from knights._backtrack.stack import cell_of
 from knights._backtrack.starts import is_hopeless, searched_starts
-from knights._deadline import Deadline
-from knights._problem import Problem
-from knights._progress import Report
-from knights._symmetry import mirrored_starts
+from knights._model.problem import Problem
+from knights._model.symmetry import mirrored_starts
+from knights._run.backend import Backend
+from knights._run.deadline import Deadline
+from knights._run.progress import Report
 
 STEPS_PER_SECOND: dict[Backend, float] = {"compiled": 1e8, "python": 1e6}
 

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._backend import Backend
 from knights._backtrack.stack import Order, Stack, cell_of, is_spent, make_stack, slice_work
 from knights._backtrack.starts import is_hopeless, legal_starts, searched_starts
-from knights._graph import NO_CELL
+from knights._model.graph import NO_CELL
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import find_obstacle
-from knights._problem import Problem
-from knights._squares import Square
-from knights._tour import Tour, trusted_tour
+from knights._run.backend import Backend
 
 EXHAUSTED_REASON = "an exhaustive search tried every possibility, and each came to a dead end"
 

@@ -9,12 +9,12 @@ estimate would nearly always be far too low.
 import math
 from collections.abc import Callable
 
-from knights._backend import Backend
 from knights._backtrack.stack import Stack, cell_of, counting_stack, is_spent, pop_to
 from knights._backtrack.starts import is_hopeless, searched_starts
-from knights._deadline import Deadline
-from knights._problem import Problem
-from knights._squares import Square
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._run.backend import Backend
+from knights._run.deadline import Deadline
 
 ENDLESS = 1e30  # a probe that has come to so many steps goes no further
 

@@ -1,8 +1,8 @@
 """Which moves are legal by hand, and why the others are not."""
 
-from knights._board import attacks, piece_name
-from knights._problem import Problem
-from knights._squares import Square, describe
+from knights._model.board import attacks, piece_name
+from knights._model.problem import Problem
+from knights._model.squares import Square, describe
 
 
 def why_illegal(problem: Problem, path: list[Square], square: Square) -> str | None:

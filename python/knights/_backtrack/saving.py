@@ -15,15 +15,15 @@ Version 1 is a dictionary with these keys, and must load in every later release:
 
 from typing import Any
 
-from knights._backend import Backend
 from knights._backtrack.driver import Backtracker, Stats
 from knights._backtrack.rules import why_illegal
 from knights._backtrack.stack import ORDERS
-from knights._board import Board, as_square
-from knights._checks import check_choice, check_flag, check_integer, is_integer, shown
 from knights._errors import InputError
-from knights._problem import make_problem
-from knights._squares import describe
+from knights._model.board import Board, as_square
+from knights._model.problem import make_problem
+from knights._model.squares import describe
+from knights._run.backend import Backend
+from knights._run.checks import check_choice, check_flag, check_integer, is_integer, shown
 
 VERSION = 1
 

@@ -6,11 +6,11 @@ from typing import Any, Literal, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._backend import Backend
-from knights._board import Board, jumps_of, require_at_most, square_count
-from knights._graph import NO_CELL, colours, neighbour_table
-from knights._problem import Problem
-from knights._squares import Square
+from knights._model.board import Board, jumps_of, require_at_most, square_count
+from knights._model.graph import NO_CELL, colours, neighbour_table
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._run.backend import Backend
 
 Order: TypeAlias = Literal["warnsdorff", "accessibility", "fixed"]
 
@@ -24,7 +24,7 @@ _SLICE_SQUARES = 256
 
 
 class Stack(Protocol):
-    """What `knightcore.backtrack.Stack` and its twin have in common; they document it.
+    """What `knightcore.backtrack.stack.Stack` and its twin have in common; they document it.
 
     A call that is interrupted leaves the path, the tried moves, the tallies and the rows of the
     batch as they were after some whole step. The stack is then fit only to be read and replaced.
@@ -110,10 +110,10 @@ def _classes(backend: Backend) -> tuple[Any, Any]:
     if backend == "compiled":
         import knightcore
 
-        return knightcore.moves.Moves, knightcore.backtrack.Stack
-    from knights._fallback import backtrack, moves
+        return knightcore.backtrack.moves.Moves, knightcore.backtrack.stack.Stack
+    from knights._fallback.backtrack import moves, stack
 
-    return moves.Moves, backtrack.Stack
+    return moves.Moves, stack.Stack
 
 
 def _sorted_moves(board: Board, order: Order, backend: Backend) -> object:

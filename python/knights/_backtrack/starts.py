@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from knights._board import squares_of
+from knights._model.board import squares_of
+from knights._model.problem import Problem
+from knights._model.squares import Square
 from knights._obstacles import find_obstacle
 from knights._obstacles.distances import distance_obstacle
-from knights._problem import Problem
-from knights._squares import Square
 
 
 def legal_starts(problem: Problem) -> Iterator[Square]:

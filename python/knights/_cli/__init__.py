@@ -6,7 +6,7 @@ Ctrl-C gives a traceback until `main` is entered, so this module imports nothing
 
 def main(argv: list[str] | None = None) -> int:
     try:
-        from knights._interrupts import uninterrupted
+        from knights._run.interrupts import uninterrupted
 
         with uninterrupted():  # an import can swallow Ctrl-C, or turn it into an ImportError
             from knights._cli.program import run

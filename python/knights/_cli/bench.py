@@ -5,14 +5,14 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from knights._backend import choose_backend
 from knights._cli import options
 from knights._cli.output import Output, Status
 from knights._cli.working import Working
+from knights._run.backend import choose_backend
 from knights._version import __version__
 
 if TYPE_CHECKING:
-    from knights._bench import Comparison
+    from knights._cli.timings import Comparison
 
 JSON_VERSION = 1
 
@@ -30,7 +30,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> int:
-    from knights._bench import TASKS, compare
+    from knights._cli.timings import TASKS, compare
 
     choose_backend("compiled")
     with Output(args.output) as output:

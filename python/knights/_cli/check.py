@@ -3,12 +3,12 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from knights._board import describe_board, piece_name
 from knights._cli import options
 from knights._cli.output import Output, Status, remark
-from knights._problem import make_problem
-from knights._squares import Square, describe
-from knights._tour import Tour
+from knights._model.board import describe_board, piece_name
+from knights._model.problem import make_problem
+from knights._model.squares import Square, describe
+from knights._model.tour import Tour
 
 if TYPE_CHECKING:
     from knights._text.reading import Reading

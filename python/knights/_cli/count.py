@@ -13,12 +13,12 @@ from knights._cli import options
 from knights._cli.output import Output, Status, WriteError, remark
 from knights._cli.pictures import is_picture, write_picture
 from knights._count import count_problem, tabulate_problem
-from knights._count.settings import METHODS, Settings, make_settings
 from knights._count.table import alike_starts
 from knights._errors import InputError
-from knights._machine import show_bytes, show_seconds
+from knights._model.problem import Problem
 from knights._obstacles import find_obstacle
-from knights._problem import Problem
+from knights._run.machine import show_bytes, show_seconds
+from knights._run.settings import METHODS, Settings, make_settings
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:

@@ -5,19 +5,19 @@ import io
 import re
 import sys
 
-from knights._backend import choose_backend
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
-from knights._board import Board, as_square
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
 from knights._cli.working import Working
-from knights._deadline import Deadline
 from knights._errors import InputError, NoTourError, SearchTimeout
 from knights._find import solve
+from knights._model.board import Board, as_square
+from knights._model.problem import Problem, make_problem
+from knights._model.squares import Square, describe, plain_text
+from knights._model.tour import Tour
 from knights._obstacles import refuse_if_impossible
-from knights._problem import Problem, make_problem
-from knights._squares import Square, describe, plain_text
-from knights._tour import Tour
+from knights._run.backend import choose_backend
+from knights._run.deadline import Deadline
 
 _QUESTION = "Start square (row and column from 1, such as 2 3), or q to quit: "
 _QUIT = ("q", "quit", "exit")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from knights._errors import InputError
-from knights._interrupts import uninterrupted
+from knights._run.interrupts import uninterrupted
 
 _COPY_BYTES = 1 << 20
 

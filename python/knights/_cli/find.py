@@ -2,13 +2,13 @@
 
 import argparse
 
-from knights._backend import choose_backend
 from knights._cli import options
 from knights._cli.output import Output, Status
 from knights._cli.pictures import is_picture, write_picture
 from knights._cli.working import Working
-from knights._deadline import Deadline
 from knights._find import solve
+from knights._run.backend import choose_backend
+from knights._run.deadline import Deadline
 from knights._text.write import FORMATS, encode_tour
 
 

@@ -4,7 +4,7 @@ import textwrap
 
 from knights._backtrack.driver import Backtracker
 from knights._cli.screen import styled
-from knights._squares import Square, algebraic, column_name
+from knights._model.squares import Square, algebraic, column_name
 
 _KNIGHT_STYLE, _CANDIDATE_STYLE, _FAINT_STYLE = "1;7", "1;32", "2"
 _LEGEND = "N knight  (3) onward moves  x tried  - pruned  Ctrl-C stops"

@@ -5,18 +5,18 @@ import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from knights._backend import choose_backend
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker, Batch, Stats
-from knights._checks import check_integer
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture
 from knights._cli.working import Working
-from knights._deadline import Deadline
 from knights._errors import InputError, NoTourError, SearchTimeout
-from knights._interrupts import uninterrupted
+from knights._model.problem import Problem
 from knights._obstacles import refuse_if_impossible
-from knights._problem import Problem
+from knights._run.backend import choose_backend
+from knights._run.checks import check_integer
+from knights._run.deadline import Deadline
+from knights._run.interrupts import uninterrupted
 from knights._text.write import LIST_FORMATS, TourWriter
 
 _TRY_FIND = "for just one, `knights find` is quicker"

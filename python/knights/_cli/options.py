@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from knights._backend import BACKENDS
-from knights._board import KNIGHT, Board, read_sides
 from knights._cli.output import remark
 from knights._errors import InputError
-from knights._problem import Problem, make_problem
-from knights._squares import Square
+from knights._model.board import KNIGHT, Board, read_sides
+from knights._model.problem import Problem, make_problem
+from knights._model.squares import Square
+from knights._run.backend import BACKENDS
 
 if TYPE_CHECKING:
     from knights._text.reading import Given

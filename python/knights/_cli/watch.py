@@ -6,15 +6,15 @@ import shutil
 import time
 from collections.abc import Iterator
 
-from knights._backend import choose_backend
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
 from knights._cli import options, searching
 from knights._cli.output import Output, Status
 from knights._cli.screen import Screen, is_screen
-from knights._deadline import Deadline
 from knights._errors import InputError, NoTourError
+from knights._model.squares import Square, algebraic
 from knights._obstacles import refuse_if_impossible
-from knights._squares import Square, algebraic
+from knights._run.backend import choose_backend
+from knights._run.deadline import Deadline
 
 _USUAL_SPEED = 10.0  # steps a second
 _FRAME_SECONDS = 1 / 30

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._backend import BackendChoice
-from knights._board import BoardLike
 from knights._count.method import choose_counter
-from knights._count.settings import Method, Settings, make_settings
 from knights._count.table import fill_table
-from knights._problem import Problem, make_problem
-from knights._progress import Progress, reporting
-from knights._squares import SquareLike
+from knights._model.board import BoardLike
+from knights._model.problem import Problem, make_problem
+from knights._model.squares import SquareLike
+from knights._run.backend import BackendChoice
+from knights._run.progress import Progress, reporting
+from knights._run.settings import Method, Settings, make_settings
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

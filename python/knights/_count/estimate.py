@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterable
 
-from knights._board import Board
 from knights._count.method import choose_counter
 from knights._count.runs import without_clues
-from knights._count.settings import Cost, Method, Settings
 from knights._errors import LimitError
-from knights._problem import Problem
+from knights._model.board import Board
+from knights._model.problem import Problem
+from knights._run.settings import Cost, Method, Settings
 
 # Counts of about a tenth of a second, which show how this machine compares with the model's.
 _TRIALS = {

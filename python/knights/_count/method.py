@@ -5,14 +5,14 @@ from typing import NamedTuple, Protocol
 
 from knights._backtrack.count import STEPS_PER_SECOND, count_by_backtracking
 from knights._backtrack.estimate import estimate_steps
-from knights._count.allowance import ALLOW_MORE
 from knights._count.runs import without_clues
-from knights._count.settings import Cost, Settings
 from knights._errors import InputError, LimitError
-from knights._machine import show_seconds
+from knights._model.problem import Problem
 from knights._obstacles import find_obstacle
-from knights._problem import Problem
-from knights._progress import Report
+from knights._run.allowance import ALLOW_MORE
+from knights._run.machine import show_seconds
+from knights._run.progress import Report
+from knights._run.settings import Cost, Settings
 
 TINY_SQUARES = {"compiled": 28, "python": 12}  # searched sooner than a sweep could be planned
 QUICK_SECONDS = 0.2  # a sweep this short is not worth a second estimate

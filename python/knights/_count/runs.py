@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from knights._model.problem import Problem
+from knights._model.squares import Square
 from knights._obstacles.steps import given_steps
-from knights._problem import Problem
-from knights._squares import Square
 
 
 def without_clues(problem: Problem) -> Problem | None:

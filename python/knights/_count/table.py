@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import require_at_most, squares_of
 from knights._count.method import choose_counter
-from knights._count.settings import Settings
-from knights._problem import Problem
-from knights._progress import Report
-from knights._squares import Square, algebraic
-from knights._symmetry import mirrored_starts
+from knights._model.board import require_at_most, squares_of
+from knights._model.problem import Problem
+from knights._model.squares import Square, algebraic
+from knights._model.symmetry import mirrored_starts
+from knights._run.progress import Report
+from knights._run.settings import Settings
 
 MAX_CELLS = 1 << 20
 

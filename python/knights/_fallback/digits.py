@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._digits import Layout
-from knights._squares import column_name
+from knights._model.digits import Layout
+from knights._model.squares import column_name
 
 
 def number_cells(

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from knights._backend import Backend, BackendChoice, choose_backend
-from knights._board import BoardLike
-from knights._checks import check_integer
-from knights._deadline import Deadline
-from knights._problem import Problem, make_problem
-from knights._squares import SquareLike
-from knights._tour import Tour
+from knights._model.board import BoardLike
+from knights._model.problem import Problem, make_problem
+from knights._model.squares import SquareLike
+from knights._model.tour import Tour
+from knights._run.backend import Backend, BackendChoice, choose_backend
+from knights._run.checks import check_integer
+from knights._run.deadline import Deadline
 
 
 def find_tour(

@@ -13,12 +13,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import Board
-from knights._graph import HOLE, NO_CELL, colours, neighbour_table
+from knights._model.board import Board
+from knights._model.graph import HOLE, NO_CELL, colours, neighbour_table
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._model.tour import Tour, trusted_tour
 from knights._obstacles.steps import given_steps
-from knights._problem import Problem
-from knights._squares import Square
-from knights._tour import Tour, trusted_tour
 
 Vertices: TypeAlias = NDArray[np.int32]
 _Indices: TypeAlias = NDArray[np.intp]

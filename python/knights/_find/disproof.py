@@ -4,11 +4,11 @@ It never gives a tour, so limiting its turns by the clock cannot change which to
 """
 
 from knights._backtrack.count import STEPS_PER_SECOND
-from knights._deadline import Deadline
 from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.job import Job
 from knights._find.turns import Turns
-from knights._problem import Problem
+from knights._model.problem import Problem
+from knights._run.deadline import Deadline
 
 _FIRST_SECONDS = 0.03
 _GROWTH = 3  # a sweep that is cut short must begin again, so the turns grow quickly

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from knights._backend import Backend
-from knights._deadline import Deadline
+from knights._run.backend import Backend
+from knights._run.deadline import Deadline
 
 _PRIME = 2**64 - 59
 

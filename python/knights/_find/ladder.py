@@ -3,7 +3,6 @@
 import importlib.util
 
 from knights._backtrack.stack import MAX_CELLS as MAX_BACKTRACKED
-from knights._board import KNIGHT, MAX_ARRAY_CELLS, Board, require_at_most, squares_of
 from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.circuit import Layout, is_exact, make_circuit
 from knights._find.disproof import disprove
@@ -13,12 +12,13 @@ from knights._find.restarts import backtrack, restart_in_mirrors
 from knights._find.sat import solve_by_sat
 from knights._find.tiling import MAX_BLOCK, tile
 from knights._find.turns import take_turns
-from knights._machine import free_memory, show_bytes
+from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board, require_at_most, squares_of
+from knights._model.problem import Problem
+from knights._model.squares import describe
+from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import refuse_if_impossible
 from knights._obstacles.steps import given_steps
-from knights._problem import Problem
-from knights._squares import describe
-from knights._tour import Tour, trusted_tour
+from knights._run.machine import free_memory, show_bytes
 
 MAX_MERGED = 2048 * 2048
 MAX_SWEPT_SIDE = 6

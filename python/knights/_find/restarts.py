@@ -9,13 +9,13 @@ from itertools import product
 from typing import NamedTuple
 
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
-from knights._board import Board
 from knights._errors import NoTourError
 from knights._find.job import Job
 from knights._find.turns import Turns
-from knights._problem import Problem
-from knights._squares import Square
-from knights._tour import Tour
+from knights._model.board import Board
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._model.tour import Tour
 
 _WORK_SECONDS = 2e-8  # for each unit of a stack's `work`
 _SET_UP_SECONDS = 1e-5  # for each square of a mirrored copy

@@ -5,14 +5,14 @@ from itertools import combinations, count, pairwise
 
 import numpy as np
 
-from knights._deadline import Deadline
 from knights._errors import NoTourError
 from knights._find.circuit import Circuit, Layout, is_exact
 from knights._find.job import Job
 from knights._find.merging import Merger
 from knights._find.turns import Turns
+from knights._model.problem import Problem
 from knights._obstacles.steps import given_steps
-from knights._problem import Problem
+from knights._run.deadline import Deadline
 
 _POLL_SECONDS = 0.05
 _MOST_MOVES = 10  # a square's eight, and two to the handle

@@ -17,14 +17,14 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from knights._board import KNIGHT, Board, jumps_of
 from knights._find.circuit import Layout, make_circuit
 from knights._find.job import Job
 from knights._find.merging import Merger
+from knights._model.board import KNIGHT, Board, jumps_of
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import find_obstacle
-from knights._problem import Problem
-from knights._squares import Square
-from knights._tour import Tour, trusted_tour
 
 MAX_BLOCK = 400  # squares; a larger block is cut
 

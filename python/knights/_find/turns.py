@@ -10,7 +10,7 @@ import heapq
 from collections.abc import Generator
 from typing import TypeAlias
 
-from knights._tour import Tour
+from knights._model.tour import Tour
 
 # A method yields after each short turn, with the seconds that it would take on the compiled back
 # end. Before a long piece of work, it yields that work's seconds in advance. In the end it returns

@@ -4,14 +4,14 @@ Every count, list and find starts here, so a proof must be sound and cheap on an
 large. It need not be complete: where it would cost too much, it says nothing.
 """
 
-from knights._board import KNIGHT
 from knights._errors import NoTourError
+from knights._model.board import KNIGHT
+from knights._model.problem import Problem
 from knights._obstacles.colours import colour_obstacle
 from knights._obstacles.distances import distance_obstacle
 from knights._obstacles.neighbours import neighbour_obstacle
 from knights._obstacles.pieces import piece_obstacle
 from knights._obstacles.theorems import theorem_obstacle
-from knights._problem import Problem
 
 
 def refuse_if_impossible(problem: Problem) -> None:

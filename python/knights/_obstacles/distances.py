@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from knights._board import Board, attacks
+from knights._model.board import Board, attacks
+from knights._model.problem import Problem
+from knights._model.squares import Square
 from knights._obstacles.steps import given_steps, name_step
-from knights._problem import Problem
-from knights._squares import Square
 
 
 def distance_obstacle(problem: Problem) -> str | None:

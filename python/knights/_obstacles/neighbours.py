@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain, islice, product
 
-from knights._board import Board, jumps_of
-from knights._problem import Problem
-from knights._squares import Square, describe
+from knights._model.board import Board, jumps_of
+from knights._model.problem import Problem
+from knights._model.squares import Square, describe
 
 _HOLES_EXAMINED = 5000  # keeps the proof quick on a board with very many
 

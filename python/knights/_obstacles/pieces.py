@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from knights._board import Board, jumps_of, presence, squares_of
-from knights._squares import Square, describe
+from knights._model.board import Board, jumps_of, presence, squares_of
+from knights._model.squares import Square, describe
 
 _MAX_CELLS = 1 << 20  # larger boards are not flooded
 _MAX_WORK = 1 << 29  # bits times rounds of flooding: about a quarter of a second

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from knights._problem import Problem
-from knights._squares import Square, describe
+from knights._model.problem import Problem
+from knights._model.squares import Square, describe
 
 
 class Step(NamedTuple):

@@ -2,10 +2,10 @@
 
 from itertools import permutations, product
 
-from knights._board import attacks
+from knights._model.board import attacks
+from knights._model.problem import Problem
+from knights._model.squares import describe
 from knights._obstacles.steps import given_steps, name_step
-from knights._problem import Problem
-from knights._squares import describe
 
 _WITHOUT_TOURS = ((3, 5), (3, 6), (4, 4))
 _WITHOUT_CLOSED_TOURS = ((3, 4), (3, 6), (3, 8))

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from knights._board import Board
-from knights._squares import Square, column_name
+from knights._model.board import Board
+from knights._model.squares import Square, column_name
 
 NOTEBOOK_CELLS = 40_000  # a larger picture would stall the page
 LEGIBLE = 8  # pixels of font size

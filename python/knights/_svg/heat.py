@@ -6,8 +6,8 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import Board, describe_board, squares_of
-from knights._squares import algebraic
+from knights._model.board import Board, describe_board, squares_of
+from knights._model.squares import algebraic
 from knights._svg.canvas import INK, LEGIBLE, Canvas, blend, font_to_fit, label, text
 
 _SCALE = "#fdf3c4", "#f7b955", "#e4693a", "#a82550", "#4b1460"

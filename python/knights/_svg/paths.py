@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import Board, describe_board, jumps_of, piece_name
-from knights._checks import counted
-from knights._squares import Square, algebraic
+from knights._model.board import Board, describe_board, jumps_of, piece_name
+from knights._model.squares import Square, algebraic
+from knights._model.tour import Tour, directions_of, trusted_tour
+from knights._model.tour_check import directions_along
+from knights._model.walk import PIECE, end_of_walk
+from knights._run.checks import counted
 from knights._svg.canvas import INK, LEGIBLE, Canvas, blend, font_to_fit, text, too_large
-from knights._tour import Tour, directions_of, trusted_tour
-from knights._tour_check import directions_along
-from knights._walk import PIECE, end_of_walk
 
 _COLOURS = "#0b7a6b", "#1f5fae", "#6a3fa0", "#c0283f"  # from the start to the end
 _SHADES = 96

@@ -1,10 +1,10 @@
 """Counting without visiting: a sweep over the board's frontier. See docs/sweep.md."""
 
-from knights._backend import Backend
-from knights._count.settings import Settings
-from knights._deadline import Deadline
-from knights._machine import thread_count
-from knights._problem import Problem
+from knights._model.problem import Problem
+from knights._run.backend import Backend
+from knights._run.deadline import Deadline
+from knights._run.machine import thread_count
+from knights._run.settings import Settings
 from knights._sweep.base import Sweep
 
 

@@ -4,13 +4,13 @@ import math
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from knights._board import require_at_most
-from knights._count.allowance import ALLOW_MORE, Allowance
-from knights._count.settings import Cost, Settings
 from knights._errors import LimitError
-from knights._machine import show_bytes
-from knights._problem import Problem
-from knights._progress import Report
+from knights._model.board import require_at_most
+from knights._model.problem import Problem
+from knights._run.allowance import ALLOW_MORE, Allowance
+from knights._run.machine import show_bytes
+from knights._run.progress import Report
+from knights._run.settings import Cost, Settings
 from knights._sweep.graph import Order, has_apex
 from knights._sweep.order import MAX_WIDTH, Orders
 

@@ -7,12 +7,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from knightcore.slabs import SPARES_LIMIT
-from knights._count.allowance import ALLOW_MORE, PROCESS_BYTES
-from knights._count.settings import Cost
+from knightcore.sweep.slabs import SPARES_LIMIT
 from knights._errors import LimitError
-from knights._machine import show_bytes
-from knights._progress import Report
+from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES
+from knights._run.machine import show_bytes
+from knights._run.progress import Report
+from knights._run.settings import Cost
 from knights._sweep.base import SMALLER, Sweep
 from knights._sweep.estimate import Estimate
 from knights._sweep.graph import Order, make_graph, tours_per_cycle

@@ -6,8 +6,8 @@ The memory is meant as an upper bound, since a count is let in or refused by it.
 
 import numpy as np
 
-from knightcore.blocks import BITS_PER_LIMB
-from knightcore.pairings import ENDS_LIMIT
+from knightcore.sweep.blocks import BITS_PER_LIMB
+from knightcore.sweep.pairings import ENDS_LIMIT
 from knights._sweep.plan import CHUNK_COST, PATTERN_COST, Plan, pairings
 from knights._sweep.sizes import Sizes
 

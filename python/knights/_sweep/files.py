@@ -13,9 +13,9 @@ from pathlib import Path
 
 import xxhash
 
-from knightcore.slabs import Pool
-from knights._deadline import Deadline
+from knightcore.sweep.slabs import Pool
 from knights._errors import InputError, LimitError
+from knights._run.deadline import Deadline
 from knights._sweep.passes import MAX_DEPTH
 from knights._sweep.plan import Chunk, Job, Plan
 from knights._sweep.store import Bytes

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 
 from knights._errors import InputError
-from knights._problem import Problem
+from knights._model.problem import Problem
 from knights._sweep.files import (
     FORMAT_VERSION,
     MANIFEST,

@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import attacks
-from knights._deadline import Deadline
-from knights._graph import NO_CELL, colours, neighbour_table
-from knights._problem import Problem
+from knights._model.board import attacks
+from knights._model.graph import NO_CELL, colours, neighbour_table
+from knights._model.problem import Problem
+from knights._run.deadline import Deadline
 
 Order: TypeAlias = NDArray[np.int32]  # the board's cells, in the order of the sweep
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import Board, presence
-from knights._deadline import Deadline
-from knights._graph import neighbour_table
+from knights._model.board import Board, presence
+from knights._model.graph import neighbour_table
+from knights._run.deadline import Deadline
 from knights._sweep.graph import Order
 
 MAX_WIDTH = 38  # 3^38 patterns can still be counted in 64 bits

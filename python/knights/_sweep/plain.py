@@ -4,10 +4,10 @@ import math
 from functools import cached_property
 from itertools import accumulate
 
-from knights._count.allowance import PROCESS_BYTES
-from knights._count.settings import Cost
-from knights._fallback.sweep import count_cycles
-from knights._progress import Report
+from knights._fallback.sweep.states import count_cycles
+from knights._run.allowance import PROCESS_BYTES
+from knights._run.progress import Report
+from knights._run.settings import Cost
 from knights._sweep.base import Sweep, rough_log_states
 from knights._sweep.graph import Order, make_graph, tours_per_cycle
 

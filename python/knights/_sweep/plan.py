@@ -14,9 +14,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from knightcore import census, linker, patterns
-from knights._deadline import Deadline
-from knights._problem import Problem
+from knightcore.sweep import census, linker, patterns
+from knights._model.problem import Problem
+from knights._run.deadline import Deadline
 from knights._sweep.graph import Graph, Order, make_graph
 from knights._sweep.steps import Step, arrays_of, steps_of
 

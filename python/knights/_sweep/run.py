@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import accumulate
 
-from knightcore import gather
-from knightcore.slabs import Pool
-from knights._progress import Report
+from knightcore.sweep import gather
+from knightcore.sweep.slabs import Pool
+from knights._run.progress import Report
 from knights._sweep.passes import Pass
 from knights._sweep.plan import Plan
 from knights._sweep.store import Store

@@ -11,8 +11,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from knightcore.blocks import BITS_PER_LIMB
-from knightcore.packing import RANKS_PER_LISTED_COUNT
+from knightcore.sweep.blocks import BITS_PER_LIMB
+from knightcore.sweep.packing import RANKS_PER_LISTED_COUNT
 from knights._sweep.graph import Graph
 from knights._sweep.plan import PATTERN_COST, Chunk, Plan, Transition, pairings
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol, TypeAlias
 
-from knightcore.slabs import Pool
+from knightcore.sweep.slabs import Pool
 from knights._sweep.plan import Chunk, Job
 
 Bytes: TypeAlias = bytes | memoryview

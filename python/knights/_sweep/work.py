@@ -5,8 +5,8 @@ import math
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from knightcore import gather
-from knightcore.slabs import Pool
+from knightcore.sweep import gather
+from knightcore.sweep.slabs import Pool
 from knights._sweep.plan import FIRST_CHUNK, Chunk, Job, Transition
 from knights._sweep.store import Bytes, Store
 

@@ -9,8 +9,8 @@ from functools import partial
 from itertools import islice
 from queue import Empty, SimpleQueue
 
-from knights._deadline import Deadline
 from knights._errors import KnightsError, LimitError
+from knights._run.deadline import Deadline
 from knights._sweep.plan import Job, Plan, Transition
 from knights._sweep.store import Store
 from knights._sweep.work import Workshop, make_chunks

@@ -1,7 +1,7 @@
 """Tours and boards as text. `write` makes it; `read` and `boards` understand it."""
 
-from knights._board import Board
-from knights._squares import Square
+from knights._model.board import Board
+from knights._model.squares import Square
 
 
 def parse_board(text: str | bytes) -> tuple[Board, dict[int, Square]]:

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from knights._board import KNIGHT, Board, describe_board, square_count
-from knights._checks import counted, shown
 from knights._errors import InputError
-from knights._squares import Square, describe
+from knights._model.board import KNIGHT, Board, describe_board, square_count
+from knights._model.squares import Square, describe
+from knights._run.checks import counted, shown
 from knights._text.cells import number_in
 from knights._text.decode import decode
 from knights._text.drawn_table import drawn_table

@@ -4,8 +4,8 @@ import json
 import re
 import unicodedata
 
-from knights._checks import shown
 from knights._errors import InputError, LimitError
+from knights._run.checks import shown
 
 MAX_BYTES = 256 << 20
 MAX_NESTING = 32

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from knights._board import Board, attacks, presence, square_count
-from knights._checks import counted, shown
 from knights._errors import InputError, InvalidTourError
-from knights._squares import Square, describe
+from knights._model.board import Board, attacks, presence, square_count
+from knights._model.squares import Square, describe
+from knights._model.tour import Tour, checked_tour
+from knights._run.checks import counted, shown
 from knights._text.cells import LARGEST, number_in
 from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, attempt
 from knights._text.table import Table
-from knights._tour import Tour, checked_tour
 
 _EMPTY = -1  # which is also how many programs mark a hole
 _HOLE_MARK = r"(?i)[^\w\s]*|_+|x+|h|null|none|nan|n/?a"

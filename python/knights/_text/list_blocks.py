@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from knights._board import square_count
+from knights._model.board import square_count
 from knights._text.lists import keys_of, pairs_of, read_path
 from knights._text.passages import ALGEBRAIC, BARE, FEW, Passage, Wording
 from knights._text.reading import Given, Reading, until_repeated

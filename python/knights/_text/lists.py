@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from knights._board import Board, attacks, describe_board, piece_name, square_count
 from knights._errors import InputError, InvalidTourError
-from knights._squares import describe
+from knights._model.board import Board, attacks, describe_board, piece_name, square_count
+from knights._model.squares import describe
+from knights._model.tour import Tour, checked_tour
 from knights._text.passages import Passage
 from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, attempt
-from knights._tour import Tour, checked_tour
 
 _SHORTEST_TOUR = 12  # of a knight on a whole rectangle, other than 1x1
 _ONLY_DIGITS = bytes(code if code in b"0123456789\0" else ord(" ") for code in range(256))

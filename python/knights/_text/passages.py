@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from knights._squares import column_index
+from knights._model.squares import column_index
+from knights._model.walk import PIECE
 from knights._text.cells import SPLIT, Line, is_rule, line_ends, lines_of
-from knights._walk import PIECE
 
 FEW = 3  # the most squares that a title or a note mentions
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from knights._errors import InputError, InvalidTourError
+from knights._model.tour import Tour
 from knights._text.cells import tidy
 from knights._text.decode import decode
 from knights._text.grid_blocks import read_grids
@@ -11,7 +12,6 @@ from knights._text.passages import Passage, passages_of
 from knights._text.reading import Given, Reading
 from knights._text.records import are_records, read_records
 from knights._text.surroundings import doubts_about, without_quotations
-from knights._tour import Tour
 
 
 def read_tours(

@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._board import KNIGHT, MAX_ARRAY_CELLS, Board
 from knights._errors import InputError
-from knights._squares import Square
+from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board
+from knights._model.squares import Square
+from knights._model.tour import Tour
 from knights._text.decode import InputTooLarge
 from knights._text.passages import FEW, Passage
-from knights._tour import Tour
 
 Numbers: TypeAlias = NDArray[np.int64]
 Part = TypeVar("Part")

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from knights._board import Board, describe_board
-from knights._checks import check_integer, shown
 from knights._errors import InputError, LimitError
+from knights._model.board import Board, describe_board
+from knights._model.tour_check import as_path
+from knights._run.checks import check_integer, shown
 from knights._text.cells import SPLIT, line_ends
 from knights._text.decode import InputTooLarge, nested_too_deeply
 from knights._text.lists import tour_of_list
 from knights._text.reading import Given, Numbers, Reading, attempt
 from knights._text.write import JSON_VERSION
-from knights._tour_check import as_path
 
 _PAIR = r"\s*+\[\s*+[0-9]{1,9}+\s*+,\s*+[0-9]{1,9}+\s*+\]\s*+"
 _PLAIN_SQUARES = rf'"squares"\s*+:\s*+\[((?:{_PAIR},)*+{_PAIR})\]'

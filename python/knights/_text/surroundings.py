@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from knights._board import Board, jumps_of, square_count
-from knights._checks import shown
 from knights._errors import InputError
+from knights._model.board import Board, jumps_of, square_count
+from knights._model.tour import Tour
+from knights._run.checks import shown
 from knights._text.cells import number_in, steps_among, tokens_of
 from knights._text.passages import ALGEBRAIC, BARE, FEW, Passage
 from knights._text.reading import Reading
 from knights._text.table import is_axis
-from knights._tour import Tour
 
 _ORDINARY, _SKIPPED, _DOUBTFUL = range(3)
 _LETTERS = 26  # z26 may be a square, but CS101 is not

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from knights._board import jumps_of
 from knights._errors import InputError
-from knights._squares import Square
+from knights._model.board import jumps_of
+from knights._model.squares import Square
 
 BLANK = ""
 STARTS = frozenset("sSkKnN@♞♘")

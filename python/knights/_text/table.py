@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knights._checks import counted
 from knights._errors import InputError
-from knights._squares import column_name
+from knights._model.squares import column_name
+from knights._run.checks import counted
 from knights._text.cells import DELIMITERS, TO_SPACES, Line, number_in
 
 _ONES = frozenset(["1", "01", "001", "0001", "1.", "1.0"])

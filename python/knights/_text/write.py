@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._backend import choose_backend
-from knights._board import MAX_ARRAY_CELLS, Board, jumps_of, require_at_most, square_count
-from knights._checks import check_choice
-from knights._digits import Layout, digit_kernels
-from knights._squares import Square
-from knights._tour import Tour, as_batch
-from knights._walk import PIECE, step_grids, walk_in_pieces
+from knights._model.board import MAX_ARRAY_CELLS, Board, jumps_of, require_at_most, square_count
+from knights._model.digits import Layout, digit_kernels
+from knights._model.squares import Square
+from knights._model.tour import Tour, as_batch
+from knights._model.walk import PIECE, step_grids, walk_in_pieces
+from knights._run.backend import choose_backend
+from knights._run.checks import check_choice
 
 Format: TypeAlias = Literal["grid", "algebraic", "pairs", "json", "csv"]
 

@@ -1,0 +1,1 @@
+"""The backtracker in Python. It takes exactly the steps of `knightcore.backtrack`."""

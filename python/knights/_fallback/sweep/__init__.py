@@ -1,0 +1,1 @@
+"""The sweep in Python: the readable reference that checks `knightcore.sweep`."""

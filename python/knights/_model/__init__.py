@@ -1,0 +1,1 @@
+"""Boards, tours and problems: what the questions are about."""

@@ -1,0 +1,120 @@
+"""Turns the arguments of a call into one validated `Problem`, which every engine takes."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from knights._errors import InputError
+from knights._model.board import Board, as_board, as_square, square_count
+from knights._model.squares import Square, describe
+from knights._run.checks import check_flag, is_integer, shown
+
+
+class Problem(NamedTuple):
+    """Which tours are wanted.
+
+    A clue for the first or last step is held as `start` or `end`, so `clues` has only the steps
+    between, in order. On a board of one square, that square is only ever the `start`.
+    """
+
+    board: Board
+    start: Square | None = None
+    end: Square | None = None
+    closed: bool = False
+    clues: tuple[tuple[int, Square], ...] = ()
+
+    @property
+    def size(self) -> int:
+        """The number of squares that a tour visits."""
+        return square_count(self.board)
+
+    @property
+    def cycles_once(self) -> bool:
+        """Whether a cycle counts once, rather than from each square and both ways round."""
+        return self.closed and self.start is None and self.end is None and not self.clues
+
+    def as_json(self) -> dict[str, object]:
+        """The board, the ends and any clues, under the names of their arguments."""
+        board = self.board
+        clues = {str(step): list(square) for step, square in self.clues}
+        return {
+            "rows": board.rows,
+            "cols": board.cols,
+            "holes": [list(hole) for hole in sorted(board.holes)],
+            "leaper": list(board.leaper),
+            "start": self.start and list(self.start),
+            "end": self.end and list(self.end),
+            "closed": self.closed,
+            **({"clues": clues} if clues else {}),
+        }
+
+    def __str__(self) -> str:
+        board = self.board
+        words = [f"{'closed ' if self.closed else ''}tours of {board.rows}x{board.cols}"]
+        if self.start is not None:
+            words.append(f"from {describe(self.start, board.rows)}")
+        if self.end is not None:
+            words.append(f"to {describe(self.end, board.rows)}")
+        return " ".join(words)
+
+
+def make_problem(
+    board: object,
+    start: object = None,
+    end: object = None,
+    closed: object = False,
+    clues: object = None,
+) -> Problem:
+    """Check a caller's arguments, and raise `InputError` at the first bad one."""
+    board = as_board(board)
+    last = square_count(board)
+    steps = _read_clues(board, clues)
+    for name, step, value in (("start", 1, start), ("end", last, end)):
+        if value is not None:
+            square = as_square(board, value, name)
+            if steps.setdefault(step, square) != square:
+                raise InputError(
+                    f"{name} is {describe(square, board.rows)}, but the clues put step {step} on "
+                    f"{describe(steps[step], board.rows)}; a step has only one square"
+                )
+    _refuse_shared_squares(board, steps)
+    return Problem(
+        board,
+        start=steps.pop(1, None),
+        end=steps.pop(last, None),
+        closed=check_flag("closed", closed),
+        clues=tuple(sorted(steps.items())),
+    )
+
+
+def _read_clues(board: Board, clues: object) -> dict[int, Square]:
+    if clues is None:
+        return {}
+    if not isinstance(clues, Mapping):
+        raise InputError(
+            f"clues must map step numbers to squares, such as {{5: 'c3'}}, not {shown(clues)}"
+        )
+    last = square_count(board)
+    for step in clues:
+        if not is_integer(step) or not 1 <= step <= last:
+            raise InputError(
+                f"a clue's step must be a whole number from 1 to {last}, not {shown(step)}"
+            )
+    return {int(step): as_square(board, value, f"clue {step}") for step, value in clues.items()}
+
+
+def _refuse_shared_squares(board: Board, steps: dict[int, Square]) -> None:
+    step_at: dict[Square, int] = {}
+    for step, square in sorted(steps.items()):
+        earlier = step_at.setdefault(square, step)
+        if earlier == step:
+            continue
+        where = describe(square, board.rows)
+        if (earlier, step) == (1, square_count(board)):
+            raise InputError(
+                f"start and end are both {where}, but a tour visits each square once; "
+                "for a tour that ends one move from its start, use closed=True (--closed)"
+            )
+        raise InputError(
+            f"the clues clash: steps {earlier} and {step} are both on {where}, "
+            "but a tour visits each square once"
+        )

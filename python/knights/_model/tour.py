@@ -1,0 +1,171 @@
+"""A tour: a board, a start, and one byte of direction for each move."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knights._errors import InputError
+from knights._model.board import Board, BoardLike, as_board, as_square, attacks, jumps_of
+from knights._model.squares import Square, SquareLike
+from knights._model.tour_check import Path, as_path, checked_directions
+from knights._model.walk import end_of_walk, step_grids, walk
+from knights._run.backend import backend
+from knights._run.checks import check_flag
+
+_PICKLE_VERSION = 1
+
+
+@final
+class Tour:
+    """A path that visits every square of a board once. Immutable and hashable."""
+
+    __module__ = "knights"  # the name that pickles store
+    __slots__ = ("_board", "_directions", "_squares", "_start")
+
+    _board: Board
+    _start: Square
+    _directions: bytes  # indexes into `jumps_of(board.leaper)`
+    _squares: NDArray[np.int32] | None
+
+    def __init__(self, board: BoardLike, squares: Iterable[SquareLike]) -> None:
+        """Check that `squares` is a tour of `board`, or raise `InvalidTourError`."""
+        self._board = as_board(board)
+        path = as_path(self._board, squares)
+        self._directions = checked_directions(self._board, path)
+        self._start = int(path[0, 0]), int(path[0, 1])
+        self._squares = None
+
+    @staticmethod
+    def parse(text: str | bytes, board: BoardLike | None = None) -> "Tour":
+        """Read a grid of step numbers, a list of squares, or any text that `format` makes.
+
+        Without `board`, the piece is a knight, and the only holes are those that the text shows.
+        """
+        from knights._text.read import read_one_tour
+        from knights._text.reading import Given
+
+        return read_one_tour(text, Given(None if board is None else as_board(board)))
+
+    @property
+    def board(self) -> Board:
+        return self._board
+
+    @property
+    def start(self) -> Square:
+        return self._start
+
+    @property
+    def end(self) -> Square:
+        return end_of_walk(self._start, jumps_of(self._board.leaper), self._directions)
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether there are at least three squares and the last attacks the first."""
+        return len(self) >= 3 and attacks(self._board, self.end, self._start)
+
+    @property
+    def squares(self) -> NDArray[np.int32]:
+        """The (row, col) of each step, as a read-only (n, 2) array."""
+        if self._squares is None:
+            self._squares = _frozen(walk(self._board, self._start, self._directions))
+        return self._squares
+
+    @property
+    def grid(self) -> NDArray[np.int32]:
+        """The step, from 1, on each square, as a read-only array with 0 at the holes."""
+        grids = step_grids(self._board, self._start, as_batch(self), backend())
+        return _frozen(grids).reshape(self._board.rows, self._board.cols)
+
+    def format(self, format: str = "grid") -> str:
+        """The tour as "grid", "algebraic", "pairs" (from 1), "json" or "csv" (the grid)."""
+        from knights._text.write import encode_tour
+
+        return b"".join(encode_tour(self, format)).decode().removesuffix("\n")
+
+    def svg(self, animate: bool = False) -> str:
+        """A picture of the tour. With `animate`, a knight runs along it."""
+        from knights._svg import tour_picture
+
+        return tour_picture(self, animate=check_flag("animate", animate))
+
+    def _repr_svg_(self) -> str:
+        from knights._svg import too_large, tour_title
+
+        return too_large(self._board, tour_title(self)) or self.svg()
+
+    def __len__(self) -> int:
+        return len(self._directions) + 1
+
+    def __iter__(self) -> Iterator[Square]:
+        jumps = jumps_of(self._board.leaper)
+        row, col = self._start
+        yield row, col
+        for direction in self._directions:
+            down, across = jumps[direction]
+            row, col = row + down, col + across
+            yield row, col
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tour):
+            return NotImplemented
+        return self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __str__(self) -> str:
+        return self.format("grid")
+
+    def __repr__(self) -> str:
+        kind = "closed" if self.is_closed else "open"
+        board = self._board
+        return f"<Tour of {board.rows}x{board.cols}, {kind}, from {self.start} to {self.end}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each move is its place in the "fixed" order, which never changes."""
+        board, start, moves = self._identity()
+        return {"version": _PICKLE_VERSION, "board": board, "start": start, "moves": moves}
+
+    def __setstate__(self, state: object) -> None:
+        match state:
+            case {"version": 1, "board": Board() as board, "start": start, "moves": bytes(moves)}:
+                if not moves.translate(None, bytes(range(len(jumps_of(board.leaper))))):
+                    Tour.__init__(self, board, walk(board, as_square(board, start), moves))
+                    return
+        raise InputError("this pickled Tour is damaged, or comes from a later release of knights")
+
+    def _identity(self) -> tuple[Board, Square, bytes]:
+        return self._board, self._start, self._directions
+
+
+def trusted_tour(board: Board, start: Square, directions: bytes) -> Tour:
+    """The tour that one of our own engines found, taken without a check."""
+    tour = object.__new__(Tour)
+    tour._board = board
+    tour._start = start
+    tour._directions = directions
+    tour._squares = None
+    return tour
+
+
+def checked_tour(board: Board, path: Path, first_step: int) -> Tour:
+    """`Tour(board, path)`, for a path whose steps its author numbered from `first_step`."""
+    directions = checked_directions(board, path, first_step)
+    return trusted_tour(board, (int(path[0, 0]), int(path[0, 1])), directions)
+
+
+def directions_of(tour: Tour) -> bytes:
+    return tour._directions
+
+
+def as_batch(tour: Tour) -> NDArray[np.uint8]:
+    """The tour's directions as the only row of an array."""
+    return np.frombuffer(tour._directions, np.uint8)[None]
+
+
+def _frozen(array: NDArray[np.int32]) -> NDArray[np.int32]:
+    """A view that its holder cannot make writeable again."""
+    array.flags.writeable = False
+    return array.view()

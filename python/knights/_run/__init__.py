@@ -1,0 +1,1 @@
+"""How a call runs: its back end, deadline, progress, processors and memory."""

@@ -1,0 +1,37 @@
+"""The memory that a count may use, and the refusal of work that needs more."""
+
+from typing import NamedTuple
+
+from knights._errors import LimitError
+from knights._run.machine import memory_in_use, show_bytes
+
+# Python and NumPy take 35 to 42 MiB: more of their libraries is resident just after an install.
+PROCESS_BYTES = 52 << 20
+ALLOW_MORE = "Allow more with memory= (--memory)"
+
+_LEAST_ROOM = 8 << 20  # a limit too low for Python itself can still bind the count
+
+
+class Allowance(NamedTuple):
+    total: int  # bytes, for the whole process
+    is_given: bool  # by the caller, rather than by what is free
+
+    @property
+    def room(self) -> int:
+        """What is left for the count itself."""
+        return max(self.total - PROCESS_BYTES, min(self.total, _LEAST_ROOM))
+
+    def refusal(self, work: str, need: float, advice: str) -> LimitError:
+        """The error for `work` that needs more than the room."""
+        return LimitError(
+            f"{work} would need about {show_bytes(need + PROCESS_BYTES)} of memory, "
+            f"but {show_bytes(self.total)} is {'allowed' if self.is_given else 'free'}. {advice}"
+        )
+
+    def enforce(self, advice: str, more: float = 0) -> None:
+        """Stop a count that has outgrown its estimate, unless the process has room for `more`."""
+        if memory_in_use() + more > self.total:
+            raise LimitError(
+                f"the count outgrew its estimate, and the {show_bytes(self.total)} of memory that "
+                f"it may use. {advice}"
+            )

@@ -1,0 +1,76 @@
+"""Progress of long work: a bar in a terminal or notebook, or the caller's own function."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+from knights._errors import InputError
+from knights._run.checks import shown
+
+Report: TypeAlias = Callable[[float], object]
+Progress: TypeAlias = bool | Report | None
+
+QUIET_SECONDS = 1.0  # by default, shorter work shows nothing
+
+
+@contextmanager
+def reporting(progress: object, title: object) -> Iterator[Report]:
+    """Yield a function that takes the fraction done, for a call's `progress` argument."""
+    if callable(progress):
+        yield progress
+    elif progress is True or (progress is None and _someone_is_watching()):
+        bar = _Bar(title, delay=0 if progress else QUIET_SECONDS)
+        try:
+            yield bar.show
+        finally:
+            bar.close()
+    elif progress is None or progress is False:
+        yield lambda fraction: None
+    else:
+        raise InputError(
+            f"progress must be None, True, False or a function of the fraction done, "
+            f"not {shown(progress)}"
+        )
+
+
+def _someone_is_watching() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class _Bar:
+    """A tqdm bar that is imported and drawn only once the work has proved long."""
+
+    def __init__(self, title: object, delay: float) -> None:
+        self._title = title
+        self._due = time.monotonic() + delay
+        self._bar: Any = None
+
+    def show(self, fraction: float) -> None:
+        if self._bar is None and time.monotonic() >= self._due:
+            from shutil import get_terminal_size
+
+            from tqdm import tqdm
+
+            columns, lines = get_terminal_size()  # tqdm draws nothing on a terminal of no size
+            self._bar = tqdm(
+                desc=f"Counting {self._title}",
+                total=1.0,
+                initial=fraction,
+                smoothing=0,
+                miniters=0,
+                leave=False,
+                ncols=columns - 1,
+                nrows=lines,
+                bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left",
+                delay=1,  # Ctrl-C at a half-made bar's first drawing would leave it on the screen
+            )
+            self._bar.delay = 0
+            self._bar.refresh()
+        if self._bar is not None:
+            self._bar.update(fraction - self._bar.n)
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

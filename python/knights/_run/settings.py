@@ -1,0 +1,99 @@
+"""How a count is to be run: its validated keywords, and what a run would cost."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from knights._errors import InputError
+from knights._run.allowance import Allowance
+from knights._run.backend import Backend, choose_backend
+from knights._run.checks import check_choice, shown
+from knights._run.deadline import Deadline
+from knights._run.machine import free_memory, read_bytes, thread_count
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Method: TypeAlias = Literal["auto", "sweep", "backtrack"]
+METHODS: tuple[Method, ...] = ("auto", "sweep", "backtrack")
+
+
+class Cost(NamedTuple):
+    """An estimate. The time is for one thread of the processor on which the model was fitted."""
+
+    seconds: float
+    memory: float = 0  # bytes, with no work folder
+    folder_memory: float | None = None  # bytes, with one, where one can be used
+    disk: float | None = None
+
+
+class Settings(NamedTuple):
+    method: Method
+    backend: Backend
+    threads: int
+    deadline: Deadline
+    memory: int | None
+    workdir: Path | None
+    executor: "Executor | None"
+
+    def allowance(self) -> Allowance:
+        return Allowance(self.memory or free_memory(), is_given=self.memory is not None)
+
+
+def make_settings(
+    method: object = "auto",
+    backend: object = "auto",
+    threads: object = None,
+    timeout: object = None,
+    memory: object = None,
+    workdir: object = None,
+    executor: object = None,
+) -> Settings:
+    chosen = choose_backend(backend)
+    settings = Settings(
+        check_choice("method", method, METHODS),
+        chosen,
+        thread_count(_cluster_threads(executor) if threads is None else threads),
+        Deadline(timeout),
+        read_bytes(memory),
+        _read_workdir(workdir),
+        _read_executor(executor),
+    )
+    if executor is not None and workdir is None:
+        raise InputError(
+            "an executor (--scheduler) needs a workdir (--workdir) that all its workers share"
+        )
+    if workdir is not None and settings.method == "backtrack":
+        raise InputError("a workdir holds the layers of a sweep; backtracking cannot use one")
+    if workdir is not None and settings.backend == "python":
+        raise InputError("a workdir needs the compiled back end; the fallback counts in memory")
+    return settings._replace(threads=1) if chosen == "python" else settings  # it holds the GIL
+
+
+def _read_workdir(workdir: object) -> Path | None:
+    if workdir is None:
+        return None
+    if not isinstance(workdir, str | os.PathLike) or not os.fspath(workdir) or "\0" in str(workdir):
+        raise InputError(f"workdir must be the path of a folder, not {shown(workdir)}")
+    return Path(workdir).absolute()  # workers have their own current folders
+
+
+def _cluster_threads(executor: object) -> int | None:
+    if hasattr(executor, "nthreads"):  # a Dask client
+        return sum(executor.nthreads().values()) or None
+    return None
+
+
+def _read_executor(executor: object) -> "Executor | None":
+    if executor is None:
+        return None
+    from concurrent.futures import Executor
+
+    if hasattr(executor, "get_executor"):  # a Dask client
+        executor = executor.get_executor(pure=False, retries=2)
+    if not isinstance(executor, Executor):
+        raise InputError(
+            f"executor must be a concurrent.futures.Executor or a Dask Client, "
+            f"not {shown(executor)}"
+        )
+    return executor

@@ -1,7 +1,0 @@
-from typing import final
-
-from knightcore.moves import Moves
-
-@final
-class Links:
-    def __new__(cls, moves: Moves) -> Links: ...
