@@ -81,7 +81,7 @@ def _replace(path: Path, draft: Path) -> None:
 
 
 def _overwrite(path: Path, draft: Path) -> None:
-    """Copy the draft into the file. Only growing takes room, so that comes first, and is undone."""
+    """Copy the draft into the file, growing it first, so that a full disk costs no old contents."""
     old_size, new_size = path.stat().st_size, draft.stat().st_size
     try:
         _copy(draft, path, min(old_size, new_size), new_size)

@@ -115,7 +115,7 @@ class _Listing:
 
     def _batches(self) -> Iterator[Batch]:
         problem, args = self._problem, self._args
-        if args.prune or not args.stats:  # otherwise the steps are what was asked for
+        if args.prune or not args.stats:  # Unpruned statistics need the search to run.
             refuse_if_impossible(problem)
         self._search = Backtracker(
             problem, args.order, self._backend, prune=args.prune, heartbeat=self._check_time

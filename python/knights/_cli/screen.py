@@ -26,7 +26,7 @@ class Screen:
         for name in ("SIGTERM", "SIGQUIT", "SIGTSTP"):
             number = getattr(signal, name, None)
             if number is not None and signal.getsignal(number) == signal.SIG_DFL:
-                self._handlers[number] = signal.signal(number, self._step_aside)
+                self._handlers[number] = signal.signal(number, self._give_way)
         _send(_ENTER)
         return self
 
@@ -38,12 +38,12 @@ class Screen:
     def draw(self, lines: list[str]) -> None:
         _send(_HOME + f"{_CLEAR_LINE}\n".join(lines) + _CLEAR_BELOW)
 
-    def _step_aside(self, number: int, frame: object) -> None:
+    def _give_way(self, number: int, frame: object) -> None:
         """Let the signal do what it would have done, and come back if the program goes on."""
         _send(_LEAVE)
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
-        signal.signal(number, self._step_aside)
+        signal.signal(number, self._give_way)
         _send(_ENTER)
 
 

@@ -65,9 +65,9 @@ def _brief(count: int) -> str:
 
 
 def _add_legend(canvas: Canvas, colours: list[str], least: int, most: int) -> None:
-    left, top, step = canvas.left, round(canvas.height), _LEGEND_WIDTH // _SHADES
+    left, top, pitch = canvas.left, round(canvas.height), _LEGEND_WIDTH // _SHADES
     for shade, colour in enumerate(colours):
-        x, width = left + shade * step, _LEGEND_WIDTH - shade * step
+        x, width = left + shade * pitch, _LEGEND_WIDTH - shade * pitch
         canvas.add(f'<rect x="{x}" y="{top + 16}" width="{width}" height="10" fill="{colour}"/>')
     canvas.add(
         label(left, top + 4, "Tours from each square (log scale)", "start"),

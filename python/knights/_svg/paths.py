@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from knights._model.board import Board, describe_board, jumps_of, piece_name
 from knights._model.squares import Square, algebraic
-from knights._model.tour import Tour, directions_of, trusted_tour
-from knights._model.tour_check import directions_along
-from knights._model.walk import PIECE, end_of_walk
+from knights._model.tour import Tour
+from knights._model.tour_check import Path, directions_along
+from knights._model.walk import PIECE
 from knights._run.checks import counted
 from knights._svg.canvas import INK, LEGIBLE, Canvas, blend, font_to_fit, text, too_large
 
@@ -38,7 +38,7 @@ def tour_title(tour: Tour) -> str:
 def tour_picture(tour: Tour, *, animate: bool = False) -> str:
     canvas = Canvas(tour.board, tour_title(tour))
     canvas.add_chequers()
-    _add_path(canvas, tour, closed=tour.is_closed, animate=animate and len(tour) > 1)
+    _add_path(canvas, tour.squares, closed=tour.is_closed, animate=animate and len(tour) > 1)
     return canvas.svg()
 
 
@@ -52,20 +52,19 @@ def path_picture(board: Board, path: Sequence[Square]) -> str:
     canvas = Canvas(board, title)
     canvas.add_chequers()
     if path:
-        so_far = trusted_tour(board, path[0], directions_along(board, np.array(path)).tobytes())
-        _add_path(canvas, so_far, closed=False, animate=False)
+        _add_path(canvas, np.array(path), closed=False, animate=False)
     return canvas.svg()
 
 
-def _add_path(canvas: Canvas, path: Tour, *, closed: bool, animate: bool) -> None:
+def _add_path(canvas: Canvas, path: Path, *, closed: bool, animate: bool) -> None:
     font = min(0.27 * canvas.cell, font_to_fit(len(str(len(path))), 1.75 * _DISC * canvas.cell))
     numbered = font >= LEGIBLE
     seconds = min(_SECONDS_A_MOVE * len(path), _LONGEST_ANIMATION)
     loop = f'dur="{seconds:g}s" repeatCount="indefinite"' if animate else ""
     pen = 0.045 if numbered else min(0.2, max(0.06, 1.3 / canvas.cell))
-    lines = list(_lines(path, loop))
+    lines = list(_lines(canvas.board, path, loop))
     if closed:
-        (row, col), (to_row, to_col) = path.end, path.start
+        (row, col), (to_row, to_col) = path[-1], path[0]
         closing = f"M{col} {row}L{to_col} {to_row}"
         dashes = f"{pen:g} {2.5 * pen:g}"
         lines.append(f'<path d="{closing}" stroke="{INK}" stroke-dasharray="{dashes}"/>')
@@ -80,15 +79,13 @@ def _add_path(canvas: Canvas, path: Tour, *, closed: bool, animate: bool) -> Non
         _add_knight(canvas, path, loop)
 
 
-def _lines(path: Tour, loop: str) -> Iterator[str]:
+def _lines(board: Board, path: Path, loop: str) -> Iterator[str]:
     """The path in stretches, each of one shade. In an animation, each is drawn in its turn."""
-    jumps, directions = jumps_of(path.board.leaper), directions_of(path)
-    moves = len(directions)
+    moves = len(path) - 1
     stretches = max(min(moves, _SHADES), math.ceil(moves / PIECE), 1)
     bounds = sorted({moves * index // stretches for index in range(stretches + 1)})
-    square = path.start
     for first, last in itertools.pairwise(bounds):
-        outline = _outline(square, jumps, directions[first:last])
+        outline = _outline(board, path[first : last + 1])
         line = f'path d="{outline}" stroke="{blend(_COLOURS, first / max(1, moves - 1))}"'
         if loop:
             yield f'<{line} opacity=".15"/>'
@@ -99,17 +96,17 @@ def _lines(path: Tour, loop: str) -> Iterator[str]:
             )
         else:
             yield f"<{line}/>"
-        square = end_of_walk(square, jumps, directions[first:last])
 
 
-def _outline(start: Square, jumps: tuple[Square, ...], directions: bytes) -> str:
+def _outline(board: Board, path: Path, origin: Square = (0, 0)) -> str:
+    jumps, start = jumps_of(board.leaper), path[0] - origin
     words: NDArray[np.bytes_] = np.array([b" %d %d" % (across, down) for down, across in jumps])
-    moves = words[np.frombuffer(directions, np.uint8)].tobytes().replace(b"\0", b"")
+    moves = words[directions_along(board, path)].tobytes().replace(b"\0", b"")
     return f"M{start[1]} {start[0]}l{moves.replace(b' -', b'-').decode().lstrip()}"
 
 
-def _add_numbers(canvas: Canvas, path: Tour, font: float) -> None:
-    between = list(enumerate(path, 1))[1:-1]
+def _add_numbers(canvas: Canvas, path: Path, font: float) -> None:
+    between = list(enumerate(path.tolist(), 1))[1:-1]
     discs = (
         f'<circle cx="{col}" cy="{row}" r="{_DISC}" '
         f'stroke="{blend(_COLOURS, (step - 1) / (len(path) - 1))}"/>'
@@ -119,10 +116,10 @@ def _add_numbers(canvas: Canvas, path: Tour, font: float) -> None:
     canvas.add(*(text(*canvas.centre(square), str(step), font, INK) for step, square in between))
 
 
-def _add_ends(canvas: Canvas, path: Tour, font: float | None) -> None:
+def _add_ends(canvas: Canvas, path: Path, font: float | None) -> None:
     """A disc at the start and a square at the end, which differ in black and white too."""
     radius = max(0.31 * canvas.cell, 5)
-    for step, square in {len(path): path.end, 1: path.start}.items():
+    for step, square in {len(path): path[-1].tolist(), 1: path[0].tolist()}.items():
         name, colour, rounding = ("start", 0, radius) if step == 1 else ("end", -1, radius / 5)
         x, y = canvas.centre(square)
         canvas.add(
@@ -134,10 +131,10 @@ def _add_ends(canvas: Canvas, path: Tour, font: float | None) -> None:
             canvas.add(text(x, y, str(step), font, "#fff"))
 
 
-def _add_knight(canvas: Canvas, path: Tour, loop: str) -> None:
+def _add_knight(canvas: Canvas, path: Path, loop: str) -> None:
     # The motion is relative to the start, so a viewer that cannot animate shows the knight there.
-    route = _outline((0, 0), jumps_of(path.board.leaper), directions_of(path))
-    row, col = path.start
+    row, col = path[0].tolist()
+    route = _outline(canvas.board, path, origin=(row, col))
     scale = max(0.8, 22 / canvas.cell) / 100
     knight = f'<path d="{_KNIGHT}" transform="translate({col} {row}) scale({scale:g})"/>'
     canvas.add_in_cells(

@@ -1,7 +1,7 @@
 """The tokeniser for tours, boards and clues: from text to lines, and from lines to rows of cells.
 
 A *cell* is a number, a letter or a mark. A *row* is a line of nothing but cells and separators.
-A *block* is a run of rows with no blank line or title between them.
+A *paragraph* is a run of rows with no blank line or title between them.
 """
 
 import re
@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from knights._text.notations import in_plain_notation
 
-DELIMITERS = "|;\t,"  # by precedence
-LARGEST = 10**12  # stands for every number that is larger still
+DELIMITERS = "|;\t,"  # the first that splits the rows well is used
+LARGEST = 10**12  # Every larger number is read as this one.
 
 _FOLD = "\f"  # a line end inside brackets; `decode` leaves none of these
-SPLIT = "\v\n"  # a line end that the text does not have
+SPLIT = "\v\n"  # a line end that we insert, and that line numbers must not count
 TO_SPACES = str.maketrans(dict.fromkeys(DELIMITERS, " "))
 _BRACKETS_TO_SPACES = str.maketrans(dict.fromkeys("[]{}():\\" + _FOLD, " "))
 
@@ -32,8 +32,8 @@ _BETWEEN = rf"{_CLOSE}[\s,]*+{_OPEN}"
 class Line(NamedTuple):
     number: int
     text: str
-    after: str = ""  # "words" or "blank", for the first row of a block
-    passage: int = 0  # which one it is in
+    after: str = ""  # what is above a paragraph's first row: "words" or "blank"
+    passage: int = 0  # the index of the passage that holds it
 
     def tokens(self) -> list[str]:
         return tokens_of(self.text)
@@ -52,7 +52,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def line_ends(text: str) -> int:
-    """How many the text had before it was tidied."""
+    """How many line ends the text had before it was tidied."""
     return text.count("\n") + text.count(_FOLD) - text.count(SPLIT[0])
 
 
@@ -83,7 +83,7 @@ def number_in(cell: str) -> int | None:
 
 
 def steps_among(cells: Sequence[str]) -> list[int]:
-    """0 is left out, as it may be a hole."""
+    """The positive numbers in the cells. 0 is left out, as it may be a hole."""
     try:
         return [step for step in map(int, cells) if step > 0]
     except ValueError:
@@ -94,7 +94,7 @@ def is_cell(token: str) -> bool:
     return token.isdecimal() or re.fullmatch(_CELL, token) is not None
 
 
-def blocks_of(
+def paragraphs_of(
     lines: Iterable[Line], belongs: Callable[[str], bool] = is_cell, drawn: str = ""
 ) -> Iterator[list[Line]]:
     """`belongs` says which tokens a row may hold. A line of the marks in `drawn` is not a rule."""

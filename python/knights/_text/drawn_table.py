@@ -3,7 +3,7 @@
 import re
 
 from knights._errors import InputError
-from knights._text.cells import Line, blocks_of, is_cell, number_in, table_lines, tidy
+from knights._text.cells import Line, is_cell, number_in, paragraphs_of, table_lines, tidy
 from knights._text.symbols import CROSSES, ENDS, PLAIN, STARTS, SURE_SQUARES, SYMBOLS
 from knights._text.table import Table, read_table
 
@@ -14,8 +14,8 @@ _BOXES = r"(?m)^ *+(?:\[ *+(?:[0-9]++|[^\s\[\]])?+ *+\] *+){2,}+$"  # [ ][X][12]
 
 def drawn_table(text: str) -> Table:
     text = re.sub(_BOXES, lambda row: re.sub(r"\] *\[|[\[\]]", "|", row[0].strip()), text)
-    blocks = blocks_of(table_lines(tidy(text)), _may_be_drawn, drawn=_dashes_in_use(text))
-    rows = [row for block in blocks for row in block]
+    paragraphs = paragraphs_of(table_lines(tidy(text)), _may_be_drawn, drawn=_dashes_in_use(text))
+    rows = [row for paragraph in paragraphs for row in paragraph]
     if not any(map(Line.tokens, rows)):
         raise InputError(
             "the text draws no board: write a line for each row, with . for a square, "

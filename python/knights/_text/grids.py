@@ -15,7 +15,7 @@ from knights._text.table import Table
 
 _EMPTY = -1  # which is also how many programs mark a hole
 _HOLE_MARK = r"(?i)[^\w\s]*|_+|x+|h|null|none|nan|n/?a"
-_SURE_HOLE_MARK = r"[.#x■█]+"  # the dot is our own
+_SURE_HOLE_MARK = r"[.#x■█]+"  # We write holes as dots ourselves.
 
 
 def read_grid(table: Table, given: Given) -> Reading:
@@ -52,7 +52,7 @@ def read_grid(table: Table, given: Given) -> Reading:
 
 
 def _jumps_in(steps: Numbers) -> Numbers:
-    """From each step to the next, where the grid has both."""
+    """The jump from each step to the next, where the grid has both."""
     order = steps.argsort(axis=None)
     squares: Numbers = np.stack(np.unravel_index(order, steps.shape), axis=1)
     return np.diff(squares, axis=0).compress(np.diff(steps.ravel()[order]) == 1, axis=0)
@@ -92,7 +92,7 @@ def _step_in(cell: str, line: int) -> int:
 
 
 def _zeros_are_unused(steps: Numbers, given: Given) -> bool:
-    """They are if there are several, the other steps are all there, and no slip explains them."""
+    """Whether 0 means no step: there are several, no step is missing, and no slip explains it."""
     if len(zeros := _squares_with(steps, 0)) < 2:
         return False
     numbered = np.sort(steps[steps > 0])

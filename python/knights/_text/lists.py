@@ -63,10 +63,10 @@ def _in_order(pairs: Numbers, rest: str) -> tuple[Numbers, str]:
     is_table = len(steps) == 2 * len(pairs) + 1 and rest.count("\n") + 1 >= len(pairs)
     steps = steps[steps >= 0] if is_table else steps[:-1][steps[1:] < 0]
     if is_table and not (in_turn := np.diff(steps) == 1).all():
-        order = steps.argsort(kind="stable")  # it may be sorted by square, or a stack from its top
+        order = steps.argsort(kind="stable")  # The table may be sorted by square, or reversed.
         if (np.diff(steps[order]) == 1).sum() > in_turn.sum():
             pairs, steps = pairs[order], steps[order]
-    returns = (pairs[0] == pairs[-1]).all()  # and then its first number may come again
+    returns = (pairs[0] == pairs[-1]).all()  # A closed list may number its last square 1 again.
     at = np.flatnonzero(steps[: len(steps) - returns] >= 0)
     rises = np.diff(steps[at])
     follows = (rises == 1) | (rises == np.diff(at))

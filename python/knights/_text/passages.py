@@ -88,7 +88,7 @@ def _runs_of(text: str, line: int) -> Iterator[tuple[Line, Wording]]:
 
 
 def _wording_of(shape: bytes) -> Wording | None:
-    """`shape` is a line with 0 for every digit. A rule has no wording, and parts nothing."""
+    """`shape` is a line with 0 for every digit. A rule has no wording, and ends no passage."""
     first = max(0, shape.find(b"0"))
     line = shape[max(0, first - _SAMPLE) : first + _SAMPLE].decode(errors="ignore").lower()
     spelling, rest, squares = "", line, 0
@@ -132,7 +132,7 @@ def _scanned(part: Line, wording: Wording, square: re.Pattern[str]) -> Passage:
     numbers, gaps, start = array("q"), [], 0
     text = part.text.lower() if wording.spelling else ""
     for word in wording.words if wording.spelling == ALGEBRAIC else ():
-        text = text.replace(f"{word} ", " ")  # or each would be tried as the letters of a square
+        text = text.replace(f"{word} ", " ")  # This saves trying each word as a column's name.
     while start < len(text):  # in pieces, to bound the memory; each ends just before a square
         following = square.search(text, start + PIECE)
         end = following.start() if following else len(text)

@@ -1,13 +1,13 @@
-"""Reads the tours in a text: cuts it into blocks, reads each, and accounts for the rest."""
+"""Reads the tours in a text: cuts out each grid and list, reads it, and accounts for the rest."""
 
 from collections.abc import Callable, Iterator
 
 from knights._errors import InputError, InvalidTourError
 from knights._model.tour import Tour
 from knights._text.cells import tidy
+from knights._text.cut_grids import read_grids
+from knights._text.cut_lists import read_lists
 from knights._text.decode import decode
-from knights._text.grid_blocks import read_grids
-from knights._text.list_blocks import read_lists
 from knights._text.passages import Passage, passages_of
 from knights._text.reading import Given, Reading
 from knights._text.records import are_records, read_records

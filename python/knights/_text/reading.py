@@ -41,9 +41,9 @@ class Given(NamedTuple):
 class Reading(NamedTuple):
     line: int
     form: str  # how the text was understood, such as "a grid of 5x5, numbered from 0"
-    result: Tour | InputError  # an `InvalidTourError`, unless the block cannot be read at all
+    result: Tour | InputError  # an `InvalidTourError`, unless the text cannot be read at all
     board: Board | None = None
-    is_sure: bool = False  # or it may be like a tour by chance, and is judged only if none is sure
+    is_sure: bool = False  # Text that resembles a tour by chance counts only if none is sure.
     passages: Sequence[Passage] = ()  # those that it was read from
     proviso: str | None = None  # what had to be assumed to call it a tour, and how to settle that
 
@@ -68,7 +68,7 @@ def are_mostly_moves(jumps: Numbers, board: Board) -> bool:
 def until_repeated(
     parts: list[Part], contents: Callable[[Part], set[int]], least: int = 1
 ) -> Iterator[list[Part]]:
-    """Group parts by tour. A part of `least` items or more, mostly repeats, begins the next."""
+    """Group parts by tour. The next begins at a part of `least` items or more, mostly old ones."""
     start, seen = 0, set[int]()
     for at, new in enumerate(map(contents, parts) if len(parts) > 1 else ()):
         if len(new) >= least and len(seen & new) > 0.7 * min(len(seen), len(new)):

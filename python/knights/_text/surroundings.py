@@ -25,7 +25,7 @@ _DESCRIBES = r"(?i)\b(?:start|begin|end|finish|size|board|tour)"
 def doubts_about(
     unread: list[Passage], readings: list[Reading], note: Callable[[str], None]
 ) -> Iterator[Reading]:
-    """A passage may belong with the tour above it or with the one below; the milder view holds."""
+    """Weigh each passage against the tours above and below it, and take the lesser doubt."""
     for passage in filter(lambda it: it.size or it.wording.numbers, unread):
         is_title = passage.line <= readings[0].line
         weight = min(_weigh(passage, it, is_title) for it in _beside(passage, readings))
@@ -70,7 +70,7 @@ def _weigh(passage: Passage, reading: Reading, is_title: bool) -> int:
 
 
 def _weigh_squares(passage: Passage, reading: Reading, board: Board, is_title: bool) -> int:
-    """Squares could lengthen a list that is spelled like them, or be a list of their own."""
+    """The doubt that its squares raise: they could lengthen a list, or be a list of their own."""
     spelling, named, listed = passage.wording.spelling, passage.squares(), reading.passages
     usual = listed[len(listed) // 2] if "list" in reading.form else None
     is_alike = usual is not None and _style(passage) == _style(usual)
@@ -97,7 +97,7 @@ def _style(passage: Passage) -> tuple[str, int, bool]:
 
 
 def _own_squares(reading: Reading, spelling: str, count: int = 1) -> set[tuple[int, ...]]:
-    """The `count` at each end of a tour, and its size, however a program may number them."""
+    """The `count` squares at each end of a tour, and its size, however they may be numbered."""
     if (tour := reading.tour) is None:
         return set()
     rows, cols = tour.board.rows, tour.board.cols
@@ -110,7 +110,7 @@ def _own_squares(reading: Reading, spelling: str, count: int = 1) -> set[tuple[i
 
 
 def _weigh_steps(passage: Passage, reading: Reading, board: Board) -> int:
-    """Numbers could be one more row of a grid, or what is left of another tour."""
+    """The doubt that its numbers raise: they could be a row of this grid, or of another."""
     line = passage.text.partition("\n")[0]
     pieces = [re.sub(_BETWEEN_STEPS, " ", it) for it in re.split(_WORD_OR_DATE, line)]
     cells, size = max(map(tokens_of, pieces), key=len), square_count(board)

@@ -19,7 +19,7 @@ _SPARSEST = 50  # cells for each character of text; a table that is emptier stil
 class Table(NamedTuple):
     cells: list[list[str]]  # "" where there is nothing
     lines: list[int]
-    delimited: bool  # as against lined up with spaces
+    delimited: bool  # by commas or the like, rather than lined up with spaces
     doubt: str | None  # something that had to be guessed, and how to settle it
 
     @property
@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
 def read_table(lines: list[Line], *, is_drawn: bool = False) -> Table:
     rows = lines.copy()
-    # With labels, 1 is both a label and a step. Without, `1 2 3` is a (0, 1)-leaper's path.
+    # `1 2 3` is an axis only if there is another 1. Otherwise it is a (0, 1)-leaper's path.
     numeric = is_drawn or sum(sum(map(_ONES.__contains__, row.tokens())) for row in rows) > 1
     least = 3
     for edge in (0, -1):

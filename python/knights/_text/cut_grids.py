@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from knights._errors import InputError
-from knights._text.cells import Line, blocks_of, steps_among, table_lines, tokens_of
+from knights._text.cells import Line, paragraphs_of, steps_among, table_lines, tokens_of
 from knights._text.grids import read_grid
 from knights._text.passages import ALGEBRAIC, FEW, Passage
 from knights._text.reading import Given, Reading, until_repeated
@@ -18,14 +18,15 @@ _AFTERWORD = rf"(?i)(?<=[0-9]) ++(?:<-|=|\(?{_WORD})\D*+[0-9]*+\D*+$"
 _LABEL = r"^( *+(?:[0-9]++|[a-zA-Z]))[-=>]++"
 _PLAIN = "0123456789 ,.|"  # a line of these has no words
 _MOST_CUTS = 32
-_SURE, _RIGHT = 3, 4  # merits
+_SURE, _RIGHT = 3, 4  # the two highest values of `_merit`
 
 
 def read_grids(passages: list[Passage], given: Given) -> Iterator[Reading]:
-    blocks = list(blocks_of(_rows_of(passages)))
-    if blocks[1:] and any(len(block) > 2 and len(block[1].tokens()) > 2 for block in blocks):
-        blocks = [it for it in blocks if len(_steps_of(it)) > 2]  # not lone numbers or empty boards
-    for grid in until_repeated(blocks, _steps_of) if blocks else ():
+    paragraphs = list(paragraphs_of(_rows_of(passages)))
+    if paragraphs[1:] and any(len(it) > 2 and len(it[1].tokens()) > 2 for it in paragraphs):
+        # Beside a real grid, lone numbers and empty boards are of no interest.
+        paragraphs = [it for it in paragraphs if len(_steps_of(it)) > 2]
+    for grid in until_repeated(paragraphs, _steps_of) if paragraphs else ():
         rows = list(itertools.chain(*grid))
         whole = _best_cut(rows, passages, given)
         is_settled = _merit(whole) == _RIGHT and len(whole[0].passages) >= len(rows) - 1
@@ -52,7 +53,7 @@ def _best_cut(rows: list[Line], passages: list[Passage], given: Given) -> list[R
 
 
 def _merit(readings: list[Reading]) -> int:
-    """One each for being plausible, readable, surely meant as a tour, and right."""
+    """The worst reading's score: a point each for being plausible, readable, sure and right."""
     merits = (1 + bool(it.board) + it.is_sure + bool(it.tour) for it in readings)
     return min(merits, default=0)
 
@@ -67,7 +68,7 @@ def _rows_of(passages: list[Passage]) -> Iterator[Line]:
                 row = row[prompt.end() :] if (prompt := re.match(_PROMPT, row[:200])) else row
                 if row != text and len(re.findall("[0-9]+", row)) >= FEW:
                     text = row
-                    if prompt:  # like a title, it ends the block above
+                    if prompt:  # like a title, it ends the paragraph above
                         yield Line(number, "prompt")
             yield Line(number, re.sub(_LABEL, r"\1 ", text), passage=at)
 
@@ -81,13 +82,13 @@ def _is_list(passage: Passage) -> bool:
     return len(set(numbers)) <= 0.6 * len(numbers)
 
 
-def _steps_of(block: list[Line]) -> set[int]:
-    cells = tokens_of(" ".join(row.text for row in block))
-    return set() if len(block) == 1 and is_axis(cells) else set(steps_among(cells))
+def _steps_of(paragraph: list[Line]) -> set[int]:
+    cells = tokens_of(" ".join(row.text for row in paragraph))
+    return set() if len(paragraph) == 1 and is_axis(cells) else set(steps_among(cells))
 
 
 def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
-    """All the rows; then fewer, while the first or last has hardly a step that the others lack."""
+    """All the rows, and then fewer: a first or last row with few new steps may be a heading."""
     yield rows
     times = Counter(step for row in rows for step in steps_among(row.tokens()))
 
@@ -117,7 +118,7 @@ def _read_rows(rows: list[Line], given: Given) -> list[Reading]:
 
 
 def _if_plausible(reading: Reading, rows: list[Line], given: Given) -> list[Reading]:
-    """It is if the rows fit the given board, or make a table of mostly different steps."""
+    """The reading, if the rows fit the given board or make a table of mostly different steps."""
     cells = [cell for row in rows for cell in row.tokens()]
     numbers, shape = steps_among(cells), (len(rows), len(cells) / len(rows))
     steps = {number for number in numbers if number <= len(cells) + 1}

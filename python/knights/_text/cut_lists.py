@@ -39,9 +39,9 @@ def _is_plausible(tour: list[Passage], given: Given) -> bool:
 
 def _tours_in(passages: list[Passage], notes: set[Passage], least: int) -> Iterator[list[Passage]]:
     spare: list[Passage] = []
-    for block in until_repeated(passages, lambda it: set() if it in notes else _keys([it]), least):
-        yield (tour := _without_idle_notes(spare + block, notes))
-        spare = [it for it in block if it.line > tour[-1].line]  # they may head the next
+    for group in until_repeated(passages, lambda it: set() if it in notes else _keys([it]), least):
+        yield (tour := _without_idle_notes(spare + group, notes))
+        spare = [it for it in group if it.line > tour[-1].line]  # notes that may head the next
 
 
 def _notes_among(passages: list[Passage]) -> set[Passage]:
@@ -57,13 +57,13 @@ def _notes_among(passages: list[Passage]) -> set[Passage]:
     return notes if len(notes) < len(passages) else set()
 
 
-def _without_idle_notes(block: list[Passage], notes: set[Passage]) -> list[Passage]:
+def _without_idle_notes(group: list[Passage], notes: set[Passage]) -> list[Passage]:
     """A note such as `Start on a1` is part of the list if it has a square that the rest lacks."""
-    body = [passage for passage in block if passage not in notes]
-    if len(body) == len(block):
+    body = [passage for passage in group if passage not in notes]
+    if len(body) == len(group):
         return body
     pairs, known, top = pairs_of(body), _keys(body), body[0].line
-    for note in sorted(notes.intersection(block), key=lambda note: abs(note.line - top)):
+    for note in sorted(notes.intersection(group), key=lambda note: abs(note.line - top)):
         named = pairs_of([note])
         is_inside = (named <= pairs.max(axis=0)).all() and named.min() >= min(1, pairs.min())
         is_returned_to = note.line < top and named.tolist() == pairs[-1:].tolist()
