@@ -16,6 +16,16 @@ MAX_THREADS = 1024
 USABLE_SHARE = 0.9  # of the free memory; the rest is left to other programs
 
 _PREFIXES = "kmgtpe"
+# By version of control groups: the files of the limit and the usage, and the caches in memory.stat.
+_MEMORY_NAMES = {
+    1: (
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        "total_active_file",
+        "total_inactive_file",
+    ),
+    2: ("memory.max", "memory.current", "active_file", "inactive_file"),
+}
 
 
 def thread_count(threads: object) -> int:
@@ -23,7 +33,7 @@ def thread_count(threads: object) -> int:
     if threads is not None:
         return min(check_integer("threads", threads), MAX_THREADS)
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
+        return min([len(os.sched_getaffinity(0)), *_container_processors()])
     return os.cpu_count() or 1
 
 
@@ -73,26 +83,48 @@ def memory_in_use() -> int:
     return int(psutil.Process().memory_info().rss)
 
 
+def _container_processors() -> Iterator[int]:
+    """Each control group's quota of processor time, rounded up to whole processors."""
+    for version, folder in _control_groups("cpu"):
+        files = ["cpu.max"] if version == 2 else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        try:
+            quota, period = (int(word) for name in files for word in _words(folder / name))
+        except (OSError, ValueError):  # no such group here, or its quota is "max"
+            continue
+        if quota > 0:  # version 1 writes -1 for no quota
+            yield math.ceil(quota / period)
+
+
 def _container_headroom() -> Iterator[int]:
-    """What is left under the limit of this process's control group and of each one above it."""
+    """What is left under each control group's limit, once its cache of files is given up."""
+    for version, folder in _control_groups("memory"):
+        limit, usage, *caches = _MEMORY_NAMES[version]
+        try:
+            allowed, used = (int((folder / name).read_text()) for name in (limit, usage))
+            words = _words(folder / "memory.stat")
+            stats = dict(zip(words[::2], map(int, words[1::2]), strict=True))
+        except (OSError, ValueError):  # no such group here, or its limit is "max"
+            continue
+        yield max(0, allowed - used + sum(stats.get(cache, 0) for cache in caches))
+
+
+def _control_groups(controller: str) -> Iterator[tuple[int, Path]]:
+    """The version and folder of this process's control group, and of each one above it."""
     try:
         memberships = [line.split(":", 2) for line in OWN_CGROUPS.read_text().splitlines()]
     except OSError:
         return
     for _, controllers, path in memberships:
         if not controllers:
-            root, limit, usage, cache = CGROUPS, "max", "current", "inactive_file"
-        elif "memory" in controllers.split(","):
-            root, limit, usage = CGROUPS / "memory", "limit_in_bytes", "usage_in_bytes"
-            cache = "total_inactive_file"
+            version, root = 2, CGROUPS
+        elif controller in controllers.split(","):
+            version, root = 1, CGROUPS / controller
         else:
             continue
         group = Path(path.lstrip("/"))
-        for folder in (root / part for part in (group, *group.parents)):
-            try:
-                allowed = int((folder / f"memory.{limit}").read_text())
-                used = int((folder / f"memory.{usage}").read_text())
-                stats = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-            except (OSError, ValueError):  # no such group here, or its limit is "max"
-                continue
-            yield max(0, allowed - used + int(stats.get(cache, 0)))
+        for part in group, *group.parents:
+            yield version, root / part
+
+
+def _words(path: Path) -> list[str]:
+    return path.read_text().split()
