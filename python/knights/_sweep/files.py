@@ -16,6 +16,7 @@ import xxhash
 from knightcore.sweep.slabs import Pool
 from knights._errors import InputError, LimitError
 from knights._run.deadline import Deadline
+from knights._sweep.lock import is_there
 from knights._sweep.passes import MAX_DEPTH
 from knights._sweep.plan import Chunk, Job, Plan
 from knights._sweep.store import Bytes
@@ -40,7 +41,7 @@ class FileStore:
     batch = 48  # neighbours share their sources, which a task then reads only once
 
     def load(self, chunk: Chunk, pool: Pool) -> Bytes:
-        data = self._read(chunk, pool)
+        data = self._read(chunk, pool) if is_there(self._path(chunk)) else None
         if data is None:
             self._require_folder()
             raise self._lost(chunk)
@@ -101,7 +102,7 @@ class FileStore:
         return data if header == self._header(chunk, data) else None
 
     def _require_folder(self) -> None:
-        if not (self.folder / MANIFEST).exists():
+        if not is_there(self.folder / MANIFEST):
             raise InputError(
                 f"the work folder {self.folder} has gone, or a worker cannot see it; "
                 "every worker must have the same folder at that path"

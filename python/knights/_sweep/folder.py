@@ -20,7 +20,7 @@ from knights._sweep.files import (
     write_atomically,
 )
 from knights._sweep.graph import Order
-from knights._sweep.lock import locked
+from knights._sweep.lock import is_there, locked
 
 LOCK = "knights-count.lock"
 
@@ -93,7 +93,7 @@ class WorkFolder:
 
     def _read_manifest(self) -> dict[str, Any]:
         path = self._path / MANIFEST
-        if not path.exists():
+        if not is_there(path):
             if any(chunk_files(self._path)):
                 raise InputError(
                     f"{self._path} holds chunks, but {MANIFEST} is gone. {START_AGAIN}"

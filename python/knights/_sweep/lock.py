@@ -1,13 +1,22 @@
-"""A lock on a work folder that the system lifts when its holder dies, however it dies."""
+"""Sharing a work folder: its lock, and seeing the files that other machines write to it."""
 
 import errno
 import sys
 import threading
+import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from knights._errors import InputError
+
+# NFS remembers for up to a minute that a file was missing, unless it is mounted otherwise.
+STALE_SECONDS = 65.0
+_POLL_SECONDS = 0.1
+
+_IN_USE = {errno.EACCES, errno.EAGAIN}
+_NO_LOCKS = {errno.EINVAL, errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 
 # A POSIX lock belongs to a process. So forked workers cannot keep it after the run is killed,
 # but it does not tell threads apart either.
@@ -17,6 +26,7 @@ _held_lock = threading.Lock()
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
+    """Hold a lock that the system lifts when its holder dies, however it dies."""
     busy = InputError(
         f"another count is using the work folder {path.parent}; wait for it, or stop it first"
     )
@@ -27,25 +37,49 @@ def locked(path: Path) -> Iterator[None]:
         _held.add(path)
     try:
         with path.open("ab") as file:
-            if not _try_lock(file.fileno()):
-                raise busy
+            try:
+                _lock(file.fileno())
+            except OSError as error:
+                if error.errno in _IN_USE:
+                    raise busy from None
+                if error.errno not in _NO_LOCKS:
+                    raise
+                warnings.warn(
+                    f"the file system of the work folder {path.parent} has no locks "
+                    f"({error.strerror}), so take care that no other count uses it meanwhile",
+                    RuntimeWarning,
+                    stacklevel=1,
+                )
             yield
     finally:
         _held.discard(path)
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
+def _lock(descriptor: int) -> None:
+    if sys.platform == "win32":
+        import msvcrt
 
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
 
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if error.errno in (errno.EACCES, errno.EAGAIN):
+        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def is_there(path: Path) -> bool:
+    """Whether a file exists, even if this machine remembers that it did not.
+
+    Listing the folder asks the server afresh, and on NFS also ends that memory. Where it does
+    not, this waits for a file that is listed to show itself.
+    """
+    give_up = time.monotonic() + STALE_SECONDS
+    while not path.exists():
+        try:
+            if path not in path.parent.iterdir() or time.monotonic() > give_up:
+                return False
+        except (FileNotFoundError, NotADirectoryError):
             return False
-        raise
+        if path.is_symlink():  # whose target is missing
+            return False
+        time.sleep(_POLL_SECONDS)
     return True
