@@ -1,13 +1,14 @@
 """Shows on a terminal that a search is still going."""
 
 import itertools
-import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
+
+from knights._run.progress import error_terminal_size
 
 QUIET_SECONDS = 1.0
 _FRAME_SECONDS = 0.2
@@ -57,7 +58,7 @@ class Working:
 
     def _show(self, text: str) -> None:
         if text or self._shown:
-            text = text[: shutil.get_terminal_size().columns - 3]
+            text = text[: error_terminal_size()[0] - 3]
             blank = " " * (self._shown + len("^C"))
             print(f"\r{blank}\r{text}", end="", file=sys.stderr, flush=True)
             self._shown = len(text)

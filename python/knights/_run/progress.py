@@ -1,9 +1,11 @@
 """Progress of long work: a bar in a terminal or notebook, or the caller's own function."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeAlias
 
 from knights._errors import InputError
@@ -35,8 +37,28 @@ def reporting(progress: object, title: object) -> Iterator[Report]:
         )
 
 
+def error_terminal_size() -> tuple[int, int]:
+    """The columns and lines of standard error, which may be a terminal when the output is not."""
+    try:
+        columns, lines = os.get_terminal_size(sys.stderr.fileno())
+    except (AttributeError, OSError, ValueError):
+        columns = lines = 0
+    chosen = os.environ.get("COLUMNS", "")
+    return (int(chosen) if chosen.isdecimal() else 0) or columns or 80, lines or 24
+
+
 def _someone_is_watching() -> bool:
     return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+@cache
+def _bar_class() -> Any:
+    """tqdm, less its lock between processes: making that would fix their start method."""
+    from tqdm import std
+
+    bar_class: Any = type("Bar", (std.tqdm,), {"monitor_interval": 0})
+    bar_class.set_lock(std.TqdmDefaultWriteLock.th_lock)  # type: ignore[attr-defined]
+    return bar_class
 
 
 class _Bar:
@@ -49,12 +71,8 @@ class _Bar:
 
     def show(self, fraction: float) -> None:
         if self._bar is None and time.monotonic() >= self._due:
-            from shutil import get_terminal_size
-
-            from tqdm import tqdm
-
-            columns, lines = get_terminal_size()  # tqdm draws nothing on a terminal of no size
-            self._bar = tqdm(
+            columns, lines = error_terminal_size()
+            self._bar = _bar_class()(
                 desc=f"Counting {self._title}",
                 total=1.0,
                 initial=fraction,
