@@ -1,5 +1,3 @@
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,4 +8,17 @@ def number_cells(
     offsets: NDArray[np.int64],
     step: int,
 ) -> None: ...
-def spell(numbers: NDArray[np.int32], layout: Any, first_column: int, serial: int) -> bytes: ...
+def spell(
+    numbers: NDArray[np.int32],
+    first_column: int,
+    serial: int,
+    columns: int,
+    gap: bytes,
+    turn: bytes,
+    head: bytes,
+    tail: bytes,
+    foot: bytes,
+    width: int,
+    lettered: bool,
+    dotted: bool,
+) -> bytes: ...

@@ -1,4 +1,4 @@
-"""Tours to numbers, and numbers to text. `knights._fallback.digits` is the twin."""
+"""Tours to numbers, and numbers to text."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
@@ -35,18 +35,32 @@ def number_cells(
             cells[tour] = cell
 
 
-def spell(const int32_t[:, ::1] numbers, layout, Py_ssize_t first_column, uint64_t serial):
-    """Each row of `numbers` as a table in `layout`, which begins in `first_column`."""
-    cdef bytes head_text = layout.head, gap_text = layout.gap
-    cdef bytes turn_text = layout.turn, tail_text = layout.tail
-    cdef bytes foot_text = layout.foot
-    cdef Text head = text_of(head_text), gap = text_of(gap_text), turn = text_of(turn_text)
-    cdef Text tail = text_of(tail_text), foot = text_of(foot_text)
-    cdef Py_ssize_t columns = layout.columns, width = min(layout.width, WIDEST)
-    cdef bint lettered = layout.lettered, dotted = layout.dotted
+def spell(
+    const int32_t[:, ::1] numbers,
+    Py_ssize_t first_column,
+    uint64_t serial,
+    Py_ssize_t columns,
+    bytes gap,
+    bytes turn,
+    bytes head,
+    bytes tail,
+    bytes foot,
+    Py_ssize_t width,
+    bint lettered,
+    bint dotted,
+):
+    """Each row of `numbers` as a table, which begins in `first_column` of its `columns`.
+
+    `gap` parts two numbers, `turn` two lines, and `head` and `tail` enclose the table. A `foot`
+    follows the table's number, counted from `serial`. Numbers are padded to `width`; `lettered`
+    writes the first of each line as a column's letters, and `dotted` writes 0 as a dot.
+    """
+    cdef Text head_text = text_of(head), gap_text = text_of(gap), turn_text = text_of(turn)
+    cdef Text tail_text = text_of(tail), foot_text = text_of(foot)
+    width = min(width, WIDEST)
     cdef Py_ssize_t tables = numbers.shape[0], count = numbers.shape[1], table, index, column
-    cdef Py_ssize_t frame = head.size + tail.size + WIDEST + foot.size
-    cdef Py_ssize_t most = tables * (frame + count * (WIDEST + gap.size + turn.size))
+    cdef Py_ssize_t frame = head_text.size + tail_text.size + WIDEST + foot_text.size
+    cdef Py_ssize_t most = tables * (frame + count * (WIDEST + gap_text.size + turn_text.size))
     cdef int32_t number
     cdef char *text = <char *>PyMem_Malloc(most)
     if text == NULL:
@@ -55,14 +69,14 @@ def spell(const int32_t[:, ::1] numbers, layout, Py_ssize_t first_column, uint64
     try:
         with nogil:
             for table in range(tables):
-                out = put_text(out, head)
+                out = put_text(out, head_text)
                 column = first_column
                 for index in range(count):
                     if column == columns:
-                        out = put_text(out, turn)
+                        out = put_text(out, turn_text)
                         column = 0
                     elif index:
-                        out = put_text(out, gap)
+                        out = put_text(out, gap_text)
                     number = numbers[table, index]
                     if lettered and column == 0:
                         out = put_letters(out, number)
@@ -71,9 +85,9 @@ def spell(const int32_t[:, ::1] numbers, layout, Py_ssize_t first_column, uint64
                         if dotted and number == 0:
                             (out - 1)[0] = c"."
                     column += 1
-                out = put_text(out, tail)
-                if foot.size:
-                    out = put_text(put_number(out, serial + table, 0), foot)
+                out = put_text(out, tail_text)
+                if foot_text.size:
+                    out = put_text(put_number(out, serial + table, 0), foot_text)
         return text[:out - text]
     finally:
         PyMem_Free(text)

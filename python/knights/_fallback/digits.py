@@ -1,12 +1,9 @@
-"""Tours to numbers, and numbers to text: the twin of `knightcore.digits`."""
+"""Tours to numbers, and numbers to text. `knightcore.digits` explains the arguments."""
 
 import functools
 
 import numpy as np
 from numpy.typing import NDArray
-
-from knights._model.digits import Layout
-from knights._model.squares import column_name
 
 
 def number_cells(
@@ -22,29 +19,46 @@ def number_cells(
     cells[:] = paths[:, -1]
 
 
-def spell(numbers: NDArray[np.int32], layout: Layout, first_column: int, serial: int) -> bytes:
-    """Each row of `numbers` as a table in `layout`, which begins in `first_column`."""
-    starts_line = (first_column + np.arange(numbers.shape[1])) % layout.columns == 0
-    field = b"%%%dd" % layout.width
-    fields = [layout.gap + field, layout.turn + (b"%s" if layout.lettered else field)]
+def spell(
+    numbers: NDArray[np.int32],
+    first_column: int,
+    serial: int,
+    columns: int,
+    gap: bytes,
+    turn: bytes,
+    head: bytes,
+    tail: bytes,
+    foot: bytes,
+    width: int,
+    lettered: bool,
+    dotted: bool,
+) -> bytes:
+    """Each row of `numbers` as a table, which begins in `first_column` of its `columns`."""
+    starts_line = (first_column + np.arange(numbers.shape[1])) % columns == 0
+    field = b"%%%dd" % width
+    fields = [gap + field, turn + (b"%s" if lettered else field)]
     template = b"".join([fields[starts] for starts in starts_line.tolist()])
-    template = template.removeprefix(layout.turn if starts_line[0] else layout.gap)
-    letters = functools.cache(lambda col: column_name(col).encode())
+    template = template.removeprefix(turn if starts_line[0] else gap)
     parts: list[bytes] = []
     for index, values in enumerate(numbers.tolist()):
-        if layout.lettered:
-            named = slice(-first_column % layout.columns, None, layout.columns)
-            values[named] = map(letters, values[named])
+        if lettered:
+            named = slice(-first_column % columns, None, columns)
+            values[named] = map(_letters, values[named])
         table = template % tuple(values)
-        parts += layout.head, _dot_zeros(table, layout) if layout.dotted else table, layout.tail
-        if layout.foot:
-            parts.append(b"%d%s" % (serial + index, layout.foot))
+        parts += head, _dot_zeros(table, gap) if dotted else table, tail
+        if foot:
+            parts.append(b"%d%s" % (serial + index, foot))
     return b"".join(parts)
 
 
-def _dot_zeros(table: bytes, layout: Layout) -> bytes:
+@functools.lru_cache(1 << 12)
+def _letters(col: int) -> bytes:
+    return b"" if col < 0 else _letters(col // 26 - 1) + b"%c" % (ord("a") + col % 26)
+
+
+def _dot_zeros(table: bytes, gap: bytes) -> bytes:
     """Only the number 0 begins with that digit."""
     table = b"\n" + table
-    for before in {b" ", b"\n", layout.gap or b" "}:
+    for before in {b" ", b"\n", gap or b" "}:
         table = table.replace(before + b"0", before + b".")
     return table[1:]

@@ -1,40 +1,72 @@
-"""Squares that are mirror images, and so begin equally many tours."""
+"""The turns and reflections of a board. A *cell* is a square's flat index, `row * cols + col`."""
 
-from collections.abc import Callable, Iterator
-from itertools import product
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
 
-from knights._model.board import squares_of
+import numpy as np
+from numpy.typing import NDArray
+
+from knights._model.board import Board, squares_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
 
+Symmetry: TypeAlias = Literal[
+    "half-turn", "quarter-turn", "left-right", "top-bottom", "diagonal", "antidiagonal"
+]
+
+# Whether each swaps rows with columns, and then reverses the rows, and the columns.
+_RECIPES: dict[Symmetry, tuple[bool, bool, bool]] = {
+    "half-turn": (False, True, True),
+    "quarter-turn": (True, False, True),  # clockwise
+    "left-right": (False, False, True),
+    "top-bottom": (False, True, False),
+    "diagonal": (True, False, False),
+    "antidiagonal": (True, True, True),
+}
+SYMMETRIES = tuple(_RECIPES)
+
+
+def image(board: Board, symmetry: Symmetry, square: Square) -> Square:
+    """Where a symmetry of the board's rectangle takes `square`."""
+    swaps, flips_rows, flips_cols = _RECIPES[symmetry]
+    row, col = square[::-1] if swaps else square
+    return board.rows - 1 - row if flips_rows else row, board.cols - 1 - col if flips_cols else col
+
+
+def permutation(board: Board, symmetry: Symmetry) -> NDArray[np.int32]:
+    """For each cell, the cell to which a symmetry of the board's rectangle takes it."""
+    swaps, flips_rows, flips_cols = _RECIPES[symmetry]
+    cells = np.arange(board.rows * board.cols, dtype=np.int32).reshape(board.rows, board.cols)
+    flipped = cells[:: -1 if flips_rows else 1, :: -1 if flips_cols else 1]
+    return (flipped.T if swaps else flipped).ravel()
+
+
+def symmetries_of(board: Board) -> list[Symmetry]:
+    """The symmetries of the rectangle that take holes to holes, and so tours to tours.
+
+    The identity has no name, and nor has the quarter-turn's inverse, which the board has with it.
+    """
+    return [
+        symmetry
+        for symmetry, (swaps, _, _) in _RECIPES.items()
+        if (board.rows == board.cols or not swaps)
+        and all(image(board, symmetry, hole) in board.holes for hole in board.holes)
+    ]
+
 
 def mirrored_starts(problem: Problem) -> Iterator[list[Square]]:
-    """The squares that are neither a clue nor the end, in sets of mirror images."""
-    pinned = {square for _, square in problem.clues} | ({problem.end} if problem.end else set())
-    holes = problem.board.holes
+    """The squares that are neither a clue nor the end, in sets that begin equally many tours."""
+    board = problem.board
+    placed = {square for _, square in problem.clues} | ({problem.end} if problem.end else set())
     symmetries = [
-        mirror
-        for mirror in _mirrors(problem.board.rows, problem.board.cols)
-        if all(mirror(square) == square for square in pinned)
-        and all(mirror(hole) in holes for hole in holes)
+        symmetry
+        for symmetry in symmetries_of(board)
+        if all(image(board, symmetry, square) == square for square in placed)
     ]
-    placed = set(pinned)
-    for square in squares_of(problem.board):
+    for square in squares_of(board):
         if square not in placed:
-            images = sorted({mirror(square) for mirror in symmetries})
-            placed.update(images)
-            yield images
-
-
-def _mirrors(rows: int, cols: int) -> Iterator[Callable[[Square], Square]]:
-    """The symmetries of the rectangle."""
-
-    def mirror(upside_down: bool, backwards: bool, turned: bool) -> Callable[[Square], Square]:
-        def image(square: Square) -> Square:
-            row, col = square[::-1] if turned else square
-            return rows - 1 - row if upside_down else row, cols - 1 - col if backwards else col
-
-        return image
-
-    for flags in product((False, True), (False, True), {False, rows == cols}):
-        yield mirror(*flags)
+            images = {square, *(image(board, symmetry, square) for symmetry in symmetries)}
+            if "quarter-turn" in symmetries:
+                images |= {image(board, "half-turn", other) for other in images}
+            placed |= images
+            yield sorted(images)

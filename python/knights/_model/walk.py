@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._model.board import Board, jumps_of
-from knights._model.digits import digit_kernels
 from knights._model.squares import Square
-from knights._run.backend import Backend
+from knights._run.backend import Backend, kernel
 
 PIECE = 1 << 16  # items handled at a time, so that temporary arrays stay in cache
 _SHORT = 1000  # moves, up to which a call to NumPy costs more than it saves
@@ -65,7 +64,7 @@ def step_grids(
     grids[:, first_cell] = 1
     for move in range(0, directions.shape[1], PIECE):
         piece = directions[:, move : move + PIECE]
-        digit_kernels(backend).number_cells(grids, cells, piece, offsets, move + 2)
+        kernel("digits", backend).number_cells(grids, cells, piece, offsets, move + 2)
     return grids
 
 

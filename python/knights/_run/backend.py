@@ -4,6 +4,7 @@ import functools
 import importlib
 import os
 import warnings
+from types import ModuleType
 from typing import Literal, TypeAlias
 
 from knights._errors import InputError
@@ -39,6 +40,13 @@ def choose_backend(requested: object) -> Backend:
         )
     _warn_once(failure)
     return "python"
+
+
+@functools.cache
+def kernel(name: str, backend: Backend) -> ModuleType:
+    """A module of `knightcore`, such as "backtrack.stack", or its namesake in the fallback."""
+    package = "knightcore" if backend == "compiled" else "knights._fallback"
+    return importlib.import_module(f"{package}.{name}")
 
 
 @functools.cache

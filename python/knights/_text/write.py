@@ -1,17 +1,16 @@
 """Turns batches of tours into bytes. One tour is a batch of one."""
 
 from collections.abc import Iterator
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knights._model.board import MAX_ARRAY_CELLS, Board, jumps_of, require_at_most, square_count
-from knights._model.digits import Layout, digit_kernels
 from knights._model.squares import Square
 from knights._model.tour import Tour, as_batch
 from knights._model.walk import PIECE, step_grids, walk_in_pieces
-from knights._run.backend import choose_backend
+from knights._run.backend import choose_backend, kernel
 from knights._run.checks import check_choice
 
 Format: TypeAlias = Literal["grid", "algebraic", "pairs", "json", "csv"]
@@ -21,6 +20,20 @@ LIST_FORMATS: tuple[str, ...] = (*FORMATS, "classic")
 JSON_VERSION = 1
 
 _GRIDS = ("grid", "csv", "classic")
+
+
+class Layout(NamedTuple):
+    """Every format is a table of numbers, and this is what stands around them."""
+
+    columns: int  # numbers in a line of the table
+    gap: bytes  # between two numbers of a line
+    turn: bytes  # between two lines
+    head: bytes = b""
+    tail: bytes = b"\n"
+    foot: bytes = b""  # if there is one, the table's serial number and this follow the tail
+    width: int = 0  # to which numbers are padded on the left
+    lettered: bool = False  # the first number of each line is a column, written as its letters
+    dotted: bool = False  # 0 is a hole, written as a dot
 
 
 class TourWriter:
@@ -70,7 +83,7 @@ class TourWriter:
             done += numbers.shape[1]
             if done < total:
                 layout = layout._replace(tail=b"", foot=b"")
-            text: bytes = digit_kernels(self._backend).spell(numbers, layout, column, serial)
+            text: bytes = kernel("digits", self._backend).spell(numbers, column, serial, *layout)
             yield text.removeprefix(b"\n") if opens_stream else text
 
     def _grids(self, start: Square, batch: NDArray[np.uint8]) -> Iterator[NDArray[np.int32]]:
