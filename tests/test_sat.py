@@ -33,6 +33,13 @@ def test_the_solver_ends_its_turn_and_says_how_long_it_took():
     assert 0 < next(pigeonholes(Deadline(60)).solve()) < 0.1
 
 
+def test_a_turn_ends_even_if_the_solver_ignores_its_budget(monkeypatch):
+    monkeypatch.setattr("pysat.solvers.Minisat22.prop_budget", lambda solver, budget: None)
+    turns = pigeonholes(Deadline(60)).solve()
+    assert next(turns) > 0
+    assert next(turns) > 0
+
+
 def test_a_time_out_stops_the_solver(endless_turns):
     deadline = Deadline()
     formula = pigeonholes(deadline)

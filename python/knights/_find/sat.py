@@ -18,6 +18,7 @@ _POLL_SECONDS = 0.05
 _MOST_MOVES = 10  # a square's eight, and two to the handle
 
 _FIRST_PROPAGATIONS = 100_000
+_LARGEST_BUDGET = 2**31 - 1  # a C long, on Windows
 _PROPAGATION_SECONDS = 1.5e-7
 _IMPORT_SECONDS = 0.02
 _VERTEX_SECONDS = 2e-4  # to write the clauses of a vertex's edges
@@ -86,18 +87,26 @@ class _Formula:
 
     def unpaid_seconds(self) -> float:
         """The solver's time since this was last asked."""
-        before, self._paid = self._paid, self._solver.accum_stats()["propagations"]
+        before, self._paid = self._paid, self._propagations()
         return _PROPAGATION_SECONDS * (self._paid - before)
+
+    def _propagations(self) -> int:
+        return int(self._solver.accum_stats()["propagations"])
 
     def _solve_within(self, propagations: int) -> bool | None:
         from concurrent.futures import ThreadPoolExecutor, wait
 
-        self._solver.prop_budget(propagations)
+        enough = self._propagations() + propagations
+        self._solver.clear_interrupt()
+        self._solver.prop_budget(min(propagations, _LARGEST_BUDGET))
         with ThreadPoolExecutor(1) as pool:
             try:
                 outcome = pool.submit(self._solver.solve_limited, expect_interrupt=True)
                 while wait([outcome], _POLL_SECONDS).not_done:
                     self._deadline.check()
+                    # On Windows, python-sat sets only the low half of the budget's 64 bits.
+                    if self._propagations() >= enough:
+                        self._solver.interrupt()
             except BaseException:
                 self._solver.interrupt()
                 raise
