@@ -10,7 +10,7 @@ PYTEST = $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=8
 export KNIGHTS_STRICT_BUILD = 1
 export PATH := $(abspath $(BIN)):$(PATH)
 
-.PHONY: build run test test-exhaustive lint test-checked test-sanitized
+.PHONY: build run test test-exhaustive lint test-checked test-sanitized test-windows test-arm
 .PHONY: dist dist-check bench bench-check clean
 
 build: $(VENV)/has-knights
@@ -50,6 +50,18 @@ test-sanitized: $(VENV)/has-extras $(VENV)/group-test
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" PYTHONMALLOC=malloc \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=2:abort_on_error=1 \
 	UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1 $(TEST_ASIDE) --capture=sys
+
+# Other platforms, under emulators. qemu is too slow for all the kernel tests, so it gets those
+# that try each kernel directly.
+
+EMULATE = .ci/test-emulated $(@:test-%=%) --numprocesses=auto --maxprocesses=8 --quiet
+ARM_TESTS = backtrack gather meeting pairings write
+
+test-windows: $(VENV)/group-build
+	$(EMULATE) $(or $(ARGS),tests)
+
+test-arm: $(VENV)/group-build
+	$(EMULATE) -m kernel $(or $(ARGS),$(wildcard $(ARM_TESTS:%=tests/test_%.py)))
 
 dist: $(VENV)/group-dist
 	rm -rf dist

@@ -19,8 +19,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: | # the last is the default; the wheel is tested on both
-            3.13
-            3.11
-      - uses: mamba-org/setup-micromamba@v2
+          python-version: "3.11" # the oldest; .ci/run installs the newest
+      - uses: mamba-org/setup-micromamba@v3
       - run: bash .ci/run
