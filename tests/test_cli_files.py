@@ -9,6 +9,7 @@ import pytest
 
 from knights import Board, iter_tours
 from knights._cli import main
+from knights._model.symmetry import SYMMETRIES
 from knights._text.write import FORMATS, LIST_FORMATS
 from samples import CLOSED, RING, SMALL, snake
 
@@ -72,6 +73,10 @@ def test_check_as_json(knights):
         "start": [0, 0],
         "end": [2, 1],
         "closed": True,
+        "symmetries": list(SYMMETRIES),
+        "turns": 8,
+        "crossings": 16,
+        "magic": False,
     }
     status, output, _ = knights("check - --json", "a1 a2")
     assert (status, json.loads(output)["valid"]) == (1, False)

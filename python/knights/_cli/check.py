@@ -3,7 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from knights._cli import options
+from knights._cli import options, properties
 from knights._cli.output import Output, Status, remark
 from knights._model.board import describe_board, piece_name
 from knights._model.problem import make_problem
@@ -85,7 +85,7 @@ def _verdict(reading: "Reading", fault: str | None) -> str:
     return (
         f"{'A closed' if tour.is_closed else 'An open'} {piece_name(board)}'s tour of "
         f"{describe_board(board)}, from {describe(tour.start, board.rows)} "
-        f"to {describe(tour.end, board.rows)}{proviso}."
+        f"to {describe(tour.end, board.rows)}{proviso}.{properties.as_sentences(tour)}"
     )
 
 
@@ -103,5 +103,6 @@ def _record(reading: "Reading", fault: str | None) -> dict[str, Any]:
         "start": tour.start,
         "end": tour.end,
         "closed": tour.is_closed,
+        **properties.as_json(tour),
         **({"only_if": reading.proviso} if reading.proviso else {}),
     }

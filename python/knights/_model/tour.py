@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from knights._errors import InputError
 from knights._model.board import Board, BoardLike, as_board, as_square, attacks, jumps_of
-from knights._model.squares import Square, SquareLike
+from knights._model.diagram import Diagram, check_symmetry
+from knights._model.squares import Square, SquareLike, describe
+from knights._model.symmetry import Symmetry
 from knights._model.tour_check import Path, as_path, checked_directions
 from knights._model.walk import end_of_walk, step_grids, walk
 from knights._run.backend import backend
@@ -78,6 +80,37 @@ class Tour:
         grids = step_grids(self._board, self._start, as_batch(self), backend())
         return _frozen(grids).reshape(self._board.rows, self._board.cols)
 
+    @property
+    def is_magic(self) -> bool:
+        """Whether all rows have the same sum of steps, and so do all columns. Holes count 0."""
+        grid = self.grid
+        return all(len(set(grid.sum(axis, np.int64).tolist())) == 1 for axis in (0, 1))
+
+    def transformed(self, symmetry: Symmetry) -> "Tour":
+        """The tour's image under one of the board's symmetries, which `symmetries` lists."""
+        diagram = self._diagram(False)
+        return Tour(self._board, diagram.transformed(check_symmetry(self._board, symmetry)))
+
+    def symmetries(self, closed: bool = False) -> frozenset[str]:
+        """Those that leave the set of moves as it is; `closed` includes the closing move.
+
+        They are "half-turn", "quarter-turn" (clockwise), "left-right", "top-bottom", "diagonal"
+        (rows become columns) and "antidiagonal".
+        """
+        return self._diagram(closed).symmetries()
+
+    def canonical(self, closed: bool = False) -> "Tour":
+        """The same tour for all whose sets of moves are turns or reflections of one another."""
+        return Tour(self._board, self._diagram(closed).canonical())
+
+    def turns(self, closed: bool = False) -> int:
+        """The number of squares whose two moves are not in a straight line."""
+        return self._diagram(closed).turns()
+
+    def crossings(self, closed: bool = False) -> int:
+        """The number of pairs of moves that cross at a point inside both."""
+        return self._diagram(closed).crossings()
+
     def format(self, format: str = "grid") -> str:
         """The tour as "grid", "algebraic", "pairs" (from 1), "json" or "csv" (the grid)."""
         from knights._text.write import encode_tour
@@ -135,6 +168,16 @@ class Tour:
                     Tour.__init__(self, board, walk(board, as_square(board, start), moves))
                     return
         raise InputError("this pickled Tour is damaged, or comes from a later release of knights")
+
+    def _diagram(self, closed: object) -> Diagram:
+        closed = check_flag("closed", closed)
+        if closed and not self.is_closed:
+            start, end = (describe(square, self._board.rows) for square in (self.start, self.end))
+            raise InputError(
+                f"closed=True needs a closed tour, but no further move leads from {end} "
+                f"back to {start}"
+            )
+        return Diagram(self._board, self.squares, closed)
 
     def _identity(self) -> tuple[Board, Square, bytes]:
         return self._board, self._start, self._directions
