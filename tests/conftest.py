@@ -1,9 +1,11 @@
+import io
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
 
+from knights._cli import main
 from knights._obstacles import find_obstacle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -43,5 +45,17 @@ def cli():
         return subprocess.run(
             command, input=stdin, capture_output=True, encoding="utf-8", timeout=120, **options
         )
+
+    return run
+
+
+@pytest.fixture
+def knights(capsys, monkeypatch, tmp_path):
+    """Runs a command in this process, in an empty folder, and returns (status, output, remarks)."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(str(stdin).encode())))
+        return main(command.split()), *capsys.readouterr()
 
     return run

@@ -1,6 +1,5 @@
 """`knights check`, `knights draw`, and board files."""
 
-import io
 import json
 import struct
 import sys
@@ -8,22 +7,9 @@ import sys
 import pytest
 
 from knights import Board, iter_tours
-from knights._cli import main
 from knights._model.symmetry import SYMMETRIES
 from knights._text.write import FORMATS, LIST_FORMATS
 from samples import CLOSED, RING, SMALL, snake
-
-
-@pytest.fixture
-def knights(capsys, monkeypatch, tmp_path):
-    """Runs a command in this process, in an empty folder, and returns (status, output, remarks)."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, stdin=""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(str(stdin).encode())))
-        return main(command.split()), *capsys.readouterr()
-
-    return run
 
 
 def test_check_says_what_it_read(cli):
@@ -124,7 +110,6 @@ def test_a_board_file_gives_holes_start_and_clues(knights, tmp_path):
     ("command", "message"),
     [
         ("check missing", "cannot read missing"),
-        ("check .", "cannot read ."),
         ("check - --board 8y8", "neither a size, such as 8 or 6x8, nor a file"),
         ("check - --board -", "cannot both come from standard input"),
         ("check - --start z9", "off the 3x4 board"),

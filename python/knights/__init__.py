@@ -1,4 +1,28 @@
-"""Count, list and find knight's tours."""
+"""Count, list and find knight's tours.
+
+>>> import knights
+>>> knights.count_tours(6, closed=True)
+9862
+>>> print(knights.find_tour((3, 4), start="a3", end="a2"))
+ 1  4  7 10
+12  9  2  5
+ 3  6 11  8
+
+Functions:
+    count_tours     the exact number of tours
+    count_table     the number from each square
+    iter_tours      every tour, one at a time
+    find_tour       one tour, or the reason why there is none
+    parse_board     a board and its clues, from a drawing
+    backend         whether the compiled core is in use
+
+Classes:
+    Board           a rectangle, its holes, and the piece that moves on it
+    Tour            a tour, to check, write, read or draw
+    Search          the backtracker's stack, to watch or steer
+
+A board is 8, (6, 8), "6x8" or a Board. A square is "b6", or (row, col) from 0 at the top left.
+"""
 
 # Each name is imported at its first use, so that the command can catch Ctrl-C while NumPy loads.
 # Even `typing` would delay that, and type checkers know this constant by its name.
@@ -66,6 +90,7 @@ else:
         if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+        import_module(f"{__name__}._run.signatures").hide_annotations(value)
         return value
 
     def __dir__() -> list[str]:

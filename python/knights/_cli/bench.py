@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 JSON_VERSION = 1
 
+EXAMPLES = {
+    "knights bench": "print a table of times",
+    "knights bench --json -o times.json": "keep them, to compare with another machine's",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

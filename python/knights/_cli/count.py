@@ -20,6 +20,11 @@ from knights._obstacles import find_obstacle
 from knights._run.machine import show_bytes, show_seconds
 from knights._run.settings import METHODS, Settings, make_settings
 
+EXAMPLES = {
+    "knights count 8 --closed": "count the closed tours of the chessboard",
+    "knights count 6 --table -o counts.svg": "draw the number of tours from each square",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

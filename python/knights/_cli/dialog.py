@@ -23,6 +23,11 @@ _QUESTION = "Start square (row and column from 1, such as 2 3), or q to quit: "
 _QUIT = ("q", "quit", "exit")
 _ROW_AND_COLUMN = r"[(\[]?\s*(-?[0-9]{1,18})(?:\s*,\s*|\s+)(-?[0-9]{1,18})\s*[)\]]?"
 
+EXAMPLES = {
+    "knights dialog": "ask for start squares on the chessboard",
+    "knights dialog 6 --closed": "answer with closed tours of 6x6",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

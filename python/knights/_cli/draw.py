@@ -7,6 +7,11 @@ from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture, is_png, write_picture
 from knights._errors import InputError
 
+EXAMPLES = {
+    "knights draw tour.txt --animate -o tour.svg": "move a knight along the tour",
+    "knights draw tour.txt -o tour.png": "make a PNG",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(
@@ -14,7 +19,9 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
         help="draw the tour in a file",
         description="Draw the tour in a file, as SVG, or as PNG if the -o file ends in .png.",
     )
-    options.add_tour_file(parser)
+    parser.add_argument("file", metavar="FILE", help="the tour; - reads standard input")
+    options.add_given_board(parser)
+    options.add_ends(parser)
     parser.add_argument("--animate", action="store_true", help="move a knight along the tour")
     options.add_output(parser)
     return parser
@@ -28,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
             raise InputError(f"cannot draw to {output.path}: the name must end in .svg or .png")
         if args.animate and is_png(output.path):
             raise InputError("a PNG cannot move; with --animate, write an .svg file")
-        given, _ = options.read_given(args)
+        given, _ = options.read_given(args, [args.file])
         tour = read_one_tour(options.read_file(args.file), given, remark)
         write_picture(output, tour.svg(animate=args.animate))
     return Status.DONE

@@ -11,6 +11,11 @@ from knights._run.backend import choose_backend
 from knights._run.deadline import Deadline
 from knights._text.write import FORMATS, encode_tour
 
+EXAMPLES = {
+    "knights find 8 --start a1 --clue 20=e4": "find a tour whose 20th step is on e4",
+    "knights find 12 --closed --holes f6 f7 -o tour.svg": "draw a closed tour round two holes",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

@@ -22,6 +22,11 @@ from knights._text.write import LIST_FORMATS, TourWriter
 _TRY_FIND = "for just one, `knights find` is quicker"
 _PATIENCE_SECONDS = 0.7  # how long Ctrl-C waits for a write to end
 
+EXAMPLES = {
+    "knights list 5 --start a1 --limit 3": "print the first three tours from a corner",
+    "knights list 3x10 --closed --format algebraic": "print each closed tour on a line",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

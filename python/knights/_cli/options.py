@@ -2,20 +2,22 @@
 
 import argparse
 import os
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from knights._cli.output import remark
 from knights._errors import InputError
-from knights._model.board import KNIGHT, Board, read_sides
+from knights._model.board import KNIGHT, Board, as_square, read_sides
 from knights._model.problem import Problem, make_problem
-from knights._model.squares import Square
+from knights._model.squares import SquareLike, plain_text
 from knights._run.backend import BACKENDS
 
 if TYPE_CHECKING:
     from knights._text.reading import Given
 
+Clues: TypeAlias = dict[int, SquareLike]
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
@@ -48,8 +50,8 @@ def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> No
     add_shape(parser)
 
 
-def add_tour_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the tour; - reads standard input")
+def add_given_board(parser: argparse.ArgumentParser) -> None:
+    """For a command that reads tours, which may imply their board."""
     parser.add_argument(
         "--board", help="8, 6x8 or a file that draws the board (default: the one the tour fills)"
     )
@@ -77,6 +79,15 @@ def add_ends(parser: argparse.ArgumentParser, *, start: bool = True) -> None:
         )
     parser.add_argument("--end", metavar="SQUARE", help="the last square")
     parser.add_argument(
+        "--clue",
+        dest="clues",
+        action="append",
+        type=_read_clue,
+        default=[],
+        metavar="STEP=SQUARE",
+        help="the square of one step, as in 20=e4; repeat it for more",
+    )
+    parser.add_argument(
         "--closed", action="store_true", help="only tours that end one move from their start"
     )
 
@@ -97,19 +108,29 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 def read_problem(args: argparse.Namespace) -> Problem:
     """The problem that the options of `add_board` and `add_ends` describe."""
-    board, clues = _read_board(args)
+    return problem_on(*_read_board(args), args)
+
+
+def problem_on(board: Board, drawn: Clues, args: argparse.Namespace) -> Problem:
+    """The problem that the options of `add_ends` set on a board, with the clues drawn on it."""
+    clues = dict(drawn)
+    for step, name in args.clues:
+        square = as_square(board, name, f"clue {step}")
+        if clues.setdefault(step, square) != square:
+            raise InputError(f"--clue {step}={name} clashes with another clue for step {step}")
     return make_problem(board, getattr(args, "start", None), args.end, args.closed, clues)
 
 
-def read_given(args: argparse.Namespace) -> tuple["Given", dict[int, Square]]:
-    """What the options of `add_tour_file` say about the board, and the clues drawn on it."""
+def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clues]:
+    """What the options of `add_given_board` say about the board, and the clues drawn on it."""
     from knights._text.reading import Given
 
     if args.board is None:
         return Given(holes=args.holes, leaper=_read_leaper(args) if args.leaper else None), {}
-    if args.board == args.file == "-":
+    if args.board == "-" and "-" in files:
         raise InputError("the tour and the board cannot both come from standard input")
     board, clues = _read_board(args)
+    problem_on(board, clues, args)  # A bad option is reported once, and not for every file.
     return Given(board), clues
 
 
@@ -139,7 +160,7 @@ def read_file(name: str) -> bytes:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _read_board(args: argparse.Namespace) -> tuple[Board, dict[int, Square]]:
+def _read_board(args: argparse.Namespace) -> tuple[Board, Clues]:
     leaper = _read_leaper(args)
     if sides := read_sides(args.board):
         return Board(*sides, holes=args.holes, leaper=leaper), {}
@@ -151,7 +172,13 @@ def _read_board(args: argparse.Namespace) -> tuple[Board, dict[int, Square]]:
 
     drawing = read_drawing(read_file(args.board), leaper, args.holes)
     remark(f"read {'standard input' if args.board == '-' else args.board} as {drawing}")
-    return drawing.board, drawing.clues
+    return drawing.board, dict(drawing.clues)
+
+
+def _read_clue(text: str) -> tuple[int, str]:
+    if match := re.fullmatch(r"([0-9]{1,18}) *= *(.+)", plain_text(text)):
+        return int(match[1]), match[2]
+    raise argparse.ArgumentTypeError(f"write a step and its square, as in 20=e4, not {text!r}")
 
 
 def _read_leaper(args: argparse.Namespace) -> tuple[int, int]:

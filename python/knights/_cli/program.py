@@ -1,6 +1,7 @@
 """Runs the command that the arguments name, and turns its errors into exit statuses.
 
-Each command is a module with `add_parser(commands)` and `run(args)`, which returns its status.
+Each command is a module in `COMMANDS`. It has `add_parser(commands)`, two `EXAMPLES` for its help,
+and `run(args)`, which returns its status.
 """
 
 import argparse
@@ -11,11 +12,10 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from types import ModuleType
 
-from knights._cli import bench, check, count, dialog, draw, find, listing, options, watch
+from knights._cli import bench, check, count, dialog, draw, find, listing, options, usage, watch
 from knights._cli.output import Output, Status, remark
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
-from knights._version import __version__
 
 COMMANDS: tuple[ModuleType, ...] = (count, listing, find, check, draw, watch, dialog, bench)
 
@@ -43,24 +43,10 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     printed = io.StringIO()
     try:
         with redirect_stdout(printed):
-            return _parser().parse_args(argv)
+            return usage.parse(COMMANDS, sys.argv[1:] if argv is None else argv)
     finally:
         if text := printed.getvalue():
             Output(None).write(text.encode())
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="knights",
-        description="Count, list and find knight's tours.",
-        epilog="Exit status: 0 done, 1 no tour or not a tour, 2 bad input, "
-        "3 a limit or time-out, 130 interrupted.",
-    )
-    parser.add_argument("--version", action="version", version=f"knights {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in COMMANDS:
-        command.add_parser(commands).set_defaults(run=command.run)
-    return parser
 
 
 def _fail(cause: object, status: Status) -> int:

@@ -21,6 +21,11 @@ _FRAME_SECONDS = 1 / 30
 _MOST_STEPS_A_FRAME = {"compiled": 1_000_000, "python": 5000}
 _LONGEST_PAUSE = 86_400  # seconds; the clock cannot sleep for just any time
 
+EXAMPLES = {
+    "knights watch 6 --start a1": "see the search push and pop",
+    "knights watch 5 --start a1 --order fixed --no-prune --speed 500": "see the textbook search",
+}
+
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(

@@ -65,6 +65,11 @@ def make_problem(
     clues: object = None,
 ) -> Problem:
     """Check a caller's arguments, and raise `InputError` at the first bad one."""
+    if is_integer(board) and is_integer(start):
+        raise InputError(
+            f"start must be a square, such as 'a1' or (0, 0), not {shown(start)}; for a board of "
+            f"that many columns, write ({shown(board)}, {shown(start)}) as one argument"
+        )
     board = as_board(board)
     last = square_count(board)
     steps = _read_clues(board, clues)

@@ -19,6 +19,8 @@ def read_tours(
 ) -> Iterator[Reading]:
     """Each tour or would-be tour, until a part that cannot be read. `note` is told of skips."""
     text = decode(source)
+    if not text or text.isspace():
+        raise InputError("the text holds no tour: it is empty")
     records, text = read_records(text, given) if are_records(text) else ([], text)
     passages = passages_of(tidy(text))
     del text  # to save memory

@@ -1,0 +1,67 @@
+"""Parses the arguments, prints the help, and hints at what a misplaced argument was meant to be."""
+
+import argparse
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+
+from knights._version import __version__
+
+_STATUSES = (
+    "Exit status: 0 done, 1 no tour or not a tour, 2 bad input, 3 a limit or time-out, "
+    "130 interrupted."
+)
+_EXAMPLES = {
+    "knights find 8 --start a1": "print a tour of the chessboard",
+    "knights help count": "show the options of one command",
+}
+
+# A pattern that the whole command line contains, and what to write instead.
+_HINTS = {
+    r" (--start|--end) ([0-9]+),? ([0-9]+) ": r"a square is one word: \1 \2,\3",
+    r" --leaper ([0-9]+),? ([0-9]+) ": r"a jump is one word: --leaper \1,\2",
+    r"(?:^[a-z]+| --board) ([0-9]+) (?:x )?([0-9]+) ": r"a size is one word: \1x\2",
+    r"^[a-z]+ \S+ ([a-zA-Z]+[0-9]+|[0-9]+,[0-9]+) ": r"to start there, write --start \1",
+}
+
+
+def parse(commands: Sequence[ModuleType], argv: Sequence[str]) -> argparse.Namespace:
+    if not argv or argv[0] == "help":
+        argv = [*argv[1:2], "--help"]
+    args, extras = _parser(commands).parse_known_args(argv)
+    if "files" in args and not any(re.match("-.|[0-9]+$", word) for word in extras):
+        args.files += extras  # argparse takes only the names that stand together
+    elif extras:
+        args.parser.error(f"unrecognized arguments: {' '.join(extras)}{_hint(argv, extras)}")
+    return args
+
+
+def _parser(commands: Sequence[ModuleType]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="knights", description=f"Count, list and find knight's tours. {_STATUSES}"
+    )
+    _end_with(parser, _EXAMPLES)
+    parser.add_argument("--version", action="version", version=f"knights {__version__}")
+    choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in commands:
+        own = command.add_parser(choices)
+        own.set_defaults(run=command.run, parser=own)
+        _end_with(own, command.EXAMPLES)
+    return parser
+
+
+def _end_with(parser: argparse.ArgumentParser, examples: Mapping[str, str]) -> None:
+    """argparse wraps both the description and the epilogue, or neither."""
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.description = textwrap.fill(parser.description or "", 78)
+    lines = (f"  # {purpose}\n  {command}" for command, purpose in examples.items())
+    parser.epilog = "examples:\n" + "\n".join(lines)
+
+
+def _hint(argv: Sequence[str], extras: Sequence[str]) -> str:
+    for pattern, advice in _HINTS.items():
+        match = re.search(pattern, " ".join(argv) + " ")
+        if match and not extras[0].startswith("-"):
+            return f"; {match.expand(advice)}"
+    return ""

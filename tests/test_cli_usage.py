@@ -1,0 +1,111 @@
+"""Help, hints, and the options that every command shares."""
+
+import doctest
+import inspect
+import pydoc
+import shlex
+from pathlib import Path
+
+import pytest
+
+import knights as package
+from knights._cli import main
+from knights._cli.program import COMMANDS
+from knights._cli.usage import parse
+from samples import SMALL
+
+
+def leaves(capsys, *words):
+    """Runs a command that argparse ends, and returns (status, output, remarks)."""
+    with pytest.raises(SystemExit) as ending:
+        main(list(words))
+    return ending.value.code, *capsys.readouterr()
+
+
+def name_of(command):
+    return next(iter(command.EXAMPLES)).split()[1]
+
+
+@pytest.mark.parametrize("words", [[], ["help"]])
+def test_the_commands_are_listed(capsys, words):
+    status, output, _ = leaves(capsys, *words)
+    assert status == 0
+    assert all(f"\n    {name_of(command)} " in output for command in COMMANDS)
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=name_of)
+def test_each_help_ends_with_two_examples_that_parse(capsys, command):
+    _, output, _ = leaves(capsys, "help", name_of(command))
+    assert leaves(capsys, name_of(command), "--help")[1] == output
+    examples = output.split("\nexamples:\n")[1].splitlines()[1::2]
+    assert [parse(COMMANDS, shlex.split(it)[1:]).run for it in examples] == [command.run] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [
+        ("find 8 8", "8x8"),
+        ("count 6 x 8 --closed", "6x8"),
+        ("check tour --board 6 8", "6x8"),
+        ("find 8 a1", "--start a1"),
+        ("list 6x8 2,3", "--start 2,3"),
+        ("find 8 --start 1 1", "--start 1,1"),
+        ("find --end 1 2 8", "--end 1,2"),
+        ("find 8 --leaper 1 3", "--leaper 1,3"),
+        ("find 8 --clue e4", "as in 20=e4, not 'e4'"),
+        ("find 8 --strat a1", "unrecognized arguments: --strat a1"),
+    ],
+)
+def test_a_slip_gets_a_hint(capsys, command, hint):
+    status, _, remarks = leaves(capsys, *command.split())
+    assert status == 2
+    assert remarks.endswith(f"{hint}\n")
+
+
+def test_two_sides_as_two_arguments_get_a_hint():
+    with pytest.raises(package.InputError, match=r"write \(6, 8\)"):
+        package.count_tours(6, 8)
+
+
+def test_help_opens_with_an_example_and_the_functions():
+    opening = pydoc.plaintext.document(package).split("PACKAGE CONTENTS")[0]
+    assert all(f"\n        {name} " in opening for name in ("count_tours", "find_tour", "Search"))
+    assert ">>> " in opening
+    assert doctest.testmod(package).failed == 0
+
+
+def test_signatures_show_names_and_defaults():
+    for call in (package.count_tours, package.Search):
+        assert str(inspect.signature(call)).startswith("(board=8, start=None, *, end=None, ")
+    assert str(inspect.signature(package.Search.push)) == "(self, square)"
+
+
+@pytest.mark.parametrize("command", ["find", "list", "watch"])
+def test_clues_steer_a_search(knights, command):
+    status, output, _ = knights(f"{command} 3x4 --clue 1=a3 --clue 7=1,3 --clue 12=A2")
+    assert status == 0
+    assert output.endswith(f"{SMALL}\n")
+
+
+def test_clues_are_counted_and_checked(knights):
+    assert knights("count 3x4 --clue 1=a3 --clue 12=a2")[1] == "1\n"
+    assert knights("check - --clue 7=c3", SMALL)[0] == 0
+    assert (
+        "step 7 is on c3 (row 1, column 3), not on a1" in knights("check - --clue 7=a1", SMALL)[1]
+    )
+
+
+@pytest.mark.parametrize(
+    ("clues", "message"),
+    [
+        ("--clue 2=c1", "clashes with another clue for step 2"),
+        ("--clue 3=a1 --clue 3=c1", "clashes with another clue for step 3"),
+        ("--clue 13=a1", "from 1 to 12"),
+        ("--clue 3=z9", "off the 3x4 board"),
+    ],
+)
+def test_bad_clues(knights, clues, message):
+    Path("board").write_text("S...\n..2.\n....")
+    status, _, remarks = knights(f"find board {clues}")
+    assert status == 2
+    assert message in remarks
