@@ -37,9 +37,9 @@ def test_sweep(benchmark, threads, monkeypatch):
     """The least that a sweep can move: each chunk written once, and read once."""
     sizes, save = [], MemoryStore.save
 
-    def measured_save(store, chunk, data):
+    def measured_save(store, chunk, data, arena):
         sizes.append(len(data))
-        save(store, chunk, data)
+        save(store, chunk, data, arena)
 
     monkeypatch.setattr(MemoryStore, "save", measured_save)
     options = {"closed": True, "threads": threads, "progress": False}

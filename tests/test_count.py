@@ -16,10 +16,11 @@ from knights import (
     count_tours,
     iter_tours,
 )
+from knights._count.method import choose_counter
 from knights._model.problem import make_problem
 from knights._run.settings import make_settings
-from knights._sweep import plan, prepare_sweep
-from knights._sweep.order import Orders
+from knights._sweep import plan
+from knights._sweep.orders import Orders
 from knights._sweep.store import MemoryStore
 from problems import larger_problem, problems
 
@@ -83,7 +84,7 @@ class TestExactness:
 
     @pytest.mark.parametrize("seed", range(40))
     def test_sweep_in_many_chunks_agrees_with_backtracking(self, seed, monkeypatch):
-        monkeypatch.setattr(plan, "CHUNK_COST", 2000)
+        monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=2000))
         problem = larger_problem(seed) | {"clues": None}
         expected = count_tours(**problem, method="backtrack")
         assert expected > 0
@@ -101,7 +102,7 @@ class TestExactness:
 
     @pytest.mark.parametrize("threads", [1, 2, 3, 7, 16])
     def test_threads_change_nothing(self, threads, monkeypatch):
-        monkeypatch.setattr(plan, "CHUNK_COST", 50_000)
+        monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=50_000))
         assert count_tours((6, 15), closed=True, threads=threads) == 255967892553030600920
 
     def test_calls_from_several_threads(self):
@@ -144,7 +145,7 @@ def test_the_direction_of_the_sweep_changes_nothing(ends, backend, monkeypatch):
     board, cells = Board(3, 5, holes=[(0, 0), (2, 4)]), np.arange(15, dtype=np.int32).reshape(3, 5)
     expected = len(oracle.all_tours(board, **ends))
     assert expected > 0
-    lines = [grid.ravel()[1:-1] for grid in (cells, cells.T)]  # The holes come first and last.
+    lines = [grid.ravel()[1:-1] - 1 for grid in (cells, cells.T)]  # The holes come first and last.
     orders = [line[::way] for line in lines for way in (1, -1)]
     monkeypatch.setattr(Orders, "promising", lambda self: [orders.pop()])
     counts = [count_tours(board, **ends, method="sweep", backend=backend) for _ in range(4)]
@@ -202,7 +203,7 @@ class TestLimits:
             count_tours(7, memory="30MB", threads=1, method="sweep")
 
     def test_the_fallback_stops_too(self, monkeypatch):
-        monkeypatch.setattr("knights._sweep.plain.PlainSweep._most_states", 100)
+        monkeypatch.setattr("knights._sweep.fallback.FallbackSweep._most_states", 100)
         with pytest.raises(LimitError, match=r"outgrew.*compiled back end"):
             count_tours((5, 8), memory="10MB", method="sweep", backend="python")
 
@@ -233,14 +234,14 @@ class TestLimits:
     def test_the_estimate_is_near_the_largest_layer(self, options, monkeypatch):
         sizes, save = Counter(), MemoryStore.save
 
-        def measured_save(store, chunk, data):
+        def measured_save(store, chunk, data, arena):
             sizes[chunk.layer] += len(data)
-            save(store, chunk, data)
+            save(store, chunk, data, arena)
 
         monkeypatch.setattr(MemoryStore, "save", measured_save)
         count_tours((7, 8), method="sweep", **options)
         problem = make_problem((7, 8), options.get("start"), options.get("end"), False, None)
-        sweep = prepare_sweep(problem, make_settings("sweep", "auto", 1, None, None, None, None))
+        sweep = choose_counter(problem, make_settings("sweep"))
         largest = max(sizes.values())
         assert 0.95 * largest < sweep.cost.disk / 2 < 1.3 * largest
 

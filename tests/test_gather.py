@@ -15,7 +15,6 @@ import pytest
 from knightcore.sweep import patterns
 from knightcore.sweep.gather import Gatherer
 from knightcore.sweep.linker import Linker
-from knightcore.sweep.slabs import Pool
 from ranks import pairing_at, pairing_count, rank_of, sample_ranks, with_edge
 
 pytestmark = pytest.mark.kernel
@@ -97,7 +96,7 @@ def gather(target, blocks):
         (index, index + 1, write_chunk(sources[source], source.count(1)))
         for index, source in enumerate(sorted(sources))
     ]
-    return Gatherer(Pool()).gather(Linker(before, after, adds, fresh, False), 0, 1, chunks)
+    return Gatherer().gather(Linker(before, after, adds, fresh, False), 0, 1, chunks)
 
 
 def sums_by_definition(target, blocks):

@@ -24,9 +24,8 @@ class Stop(Exception):
 
 
 @pytest.fixture(autouse=True)
-def small_chunks(request, monkeypatch):
-    if "released" not in request.node.name:
-        monkeypatch.setattr(plan, "CHUNK_COST", 100_000)
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=100_000))
 
 
 def count(folder, **options):
@@ -59,9 +58,9 @@ def stop_within_a_layer(folder):
 def record_saved_chunks(monkeypatch):
     saved, save = [], files.FileStore.save
 
-    def recording_save(store, chunk, data):
+    def recording_save(store, chunk, data, arena):
         saved.append(chunk)
-        save(store, chunk, data)
+        save(store, chunk, data, arena)
 
     monkeypatch.setattr(files.FileStore, "save", recording_save)
     return saved
@@ -133,6 +132,14 @@ def test_resuming_with_other_allowances_and_executors(tmp_path, seed, memory):
             except Stop:
                 stops += 1
     assert stops
+
+
+def test_a_folder_keeps_its_cuts_when_the_tuning_changes(tmp_path, monkeypatch):
+    stop_within_a_layer(tmp_path)
+    monkeypatch.setattr(plan, "CUTTING", plan.Cutting(7777, 5, 3))
+    saved = record_saved_chunks(monkeypatch)
+    assert count(tmp_path) == COUNT
+    assert min(saved).layer == 27
 
 
 def test_killed_again_and_again(tmp_path):
@@ -269,8 +276,8 @@ def test_a_file_is_no_folder(tmp_path):
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / MANIFEST).write_text(json.dumps({"version": 2, "checksum": ""}))
-    with pytest.raises(InputError, match=r"format version 2.*upgrade"):
+    (tmp_path / MANIFEST).write_text(json.dumps({"version": 3, "checksum": ""}))
+    with pytest.raises(InputError, match=r"format version 3.*upgrade"):
         count(tmp_path)
 
 

@@ -7,9 +7,10 @@ from knights._backtrack.count import STEPS_PER_SECOND, count_by_backtracking
 from knights._backtrack.estimate import estimate_steps
 from knights._count.runs import without_clues
 from knights._errors import InputError, LimitError
+from knights._model.cycles import cycle_graph
 from knights._model.problem import Problem
 from knights._obstacles import find_obstacle
-from knights._run.allowance import ALLOW_MORE
+from knights._run.allowance import ALLOW_MORE, NEGLIGIBLE_BYTES
 from knights._run.machine import show_seconds
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
@@ -20,7 +21,6 @@ SEARCH_MARGIN = 2  # in favour of the sweep, whose estimate is the surer
 LONGEST_SEARCH_SECONDS = 3600
 MAX_SEARCH_SQUARES = 400  # on larger boards, probes die too early to tell the size of a search
 STACK_CELL_BYTES = 220
-NEGLIGIBLE_BYTES = 1 << 20
 
 
 class Counter(Protocol):
@@ -57,8 +57,7 @@ class Backtracking(NamedTuple):
         if need < NEGLIGIBLE_BYTES:
             return settings.threads
         allowance = settings.allowance()
-        if need > allowance.room:
-            raise allowance.refusal(f"searching the {self.problem}", need, ALLOW_MORE)
+        allowance.require(f"searching the {self.problem}", need, ALLOW_MORE)
         return min(settings.threads, allowance.room // need)
 
     def seconds(self, enough: float = math.inf) -> float:
@@ -110,10 +109,10 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
 
     from knights._sweep import prepare_sweep
 
-    sweep = prepare_sweep(rest, settings)
     if sweep_only:
-        return sweep
+        return prepare_sweep(cycle_graph(rest, settings.allowance()), settings)
     try:
+        sweep = prepare_sweep(cycle_graph(rest, settings.allowance()), settings)
         sweep.check_limits()
     except LimitError:
         # Clues may leave few enough tours to search for, on a board of any size.

@@ -19,7 +19,7 @@ def fill_table(problem: Problem, settings: Settings, report: Report) -> NDArray[
         return _count_each(problem, settings, report)
     from knights._sweep.folder import WorkFolder
 
-    with WorkFolder(settings.workdir, problem, table=True) as folder:
+    with WorkFolder(settings.workdir, str(problem), problem.as_json(), table=True) as folder:
         folder.claim()
         return _count_each(problem, settings, report)
 

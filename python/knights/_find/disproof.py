@@ -7,8 +7,9 @@ from knights._backtrack.count import STEPS_PER_SECOND
 from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.job import Job
 from knights._find.turns import Turns
+from knights._model.cycles import cycle_graph
 from knights._model.problem import Problem
-from knights._run.deadline import Deadline
+from knights._run.settings import make_settings
 
 _FIRST_SECONDS = 0.03
 _GROWTH = 3  # a sweep that is cut short must begin again, so the turns grow quickly
@@ -19,11 +20,13 @@ def disprove(problem: Problem, job: Job) -> Turns:
     seconds = _FIRST_SECONDS
     while True:
         yield seconds
-        from knights._sweep import has_tour
+        from knights._sweep import prepare_sweep
 
-        turn = Deadline(max(0, min(slowness * seconds, job.deadline.remaining())))
+        timeout = max(0, min(slowness * seconds, job.deadline.remaining()))
+        settings = make_settings("sweep", job.backend, timeout=timeout)
         try:
-            if has_tour(problem, backend=job.backend, deadline=turn):
+            graph = cycle_graph(problem, settings.allowance())
+            if prepare_sweep(graph, settings).count(lambda fraction: None):
                 return None  # another method must find it
             raise NoTourError("an exhaustive count of the tours comes to 0")
         except SearchTimeout:

@@ -7,6 +7,7 @@ from knights._run.machine import memory_in_use, show_bytes
 
 # Python and NumPy take 35 to 42 MiB: more of their libraries is resident just after an install.
 PROCESS_BYTES = 52 << 20
+NEGLIGIBLE_BYTES = 1 << 20
 ALLOW_MORE = "Allow more with memory= (--memory)"
 
 _LEAST_ROOM = 8 << 20  # a limit too low for Python itself can still bind the count
@@ -20,6 +21,10 @@ class Allowance(NamedTuple):
     def room(self) -> int:
         """What is left for the count itself."""
         return max(self.total - PROCESS_BYTES, min(self.total, _LEAST_ROOM))
+
+    def require(self, work: str, need: float, advice: str) -> None:
+        if need > max(self.room, NEGLIGIBLE_BYTES):
+            raise self.refusal(work, need, advice)
 
     def refusal(self, work: str, need: float, advice: str) -> LimitError:
         """The error for `work` that needs more than the room."""

@@ -36,8 +36,21 @@ class Settings(NamedTuple):
     workdir: Path | None
     executor: "Executor | None"
 
+    @property
+    def is_remote(self) -> bool:
+        return is_remote(self.executor)
+
     def allowance(self) -> Allowance:
         return Allowance(self.memory or free_memory(), is_given=self.memory is not None)
+
+
+def is_remote(executor: "Executor | None") -> bool:
+    """Whether the workers' memory may be on other machines, and so not ours to limit."""
+    if executor is None:
+        return False
+    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+    return not isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)
 
 
 def make_settings(

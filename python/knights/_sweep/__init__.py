@@ -1,25 +1,29 @@
-"""Counting without visiting: a sweep over the board's frontier. See docs/sweep.md."""
+"""Counting a graph's Hamiltonian cycles without visiting them. See docs/sweep.md."""
 
-from knights._model.problem import Problem
-from knights._run.backend import Backend
-from knights._run.deadline import Deadline
-from knights._run.machine import thread_count
-from knights._run.settings import Settings
-from knights._sweep.base import Sweep
+from typing import Protocol
+
+from knights._model.cycles import CycleGraph
+from knights._run.progress import Report
+from knights._run.settings import Cost, Settings
 
 
-def prepare_sweep(problem: Problem, settings: Settings) -> Sweep:
-    """A sweep for a problem of two or more squares with no clues. No work is done yet."""
+class Sweep(Protocol):
+    @property
+    def cost(self) -> Cost:
+        """Raises `LimitError` if the graph is too wide even to plan."""
+
+    def check_limits(self) -> None:
+        """Raise `LimitError` unless the count fits."""
+
+    def count(self, report: Report) -> int: ...
+
+
+def prepare_sweep(graph: CycleGraph, settings: Settings) -> Sweep:
+    """No work is done yet. The fallback's sweep is another algorithm, with a driver of its own."""
     if settings.backend == "compiled":
         from knights._sweep.compiled import CompiledSweep
 
-        return CompiledSweep(problem, settings)
-    from knights._sweep.plain import PlainSweep
+        return CompiledSweep(graph, settings)
+    from knights._sweep.fallback import FallbackSweep
 
-    return PlainSweep(problem, settings)
-
-
-def has_tour(problem: Problem, *, backend: Backend, deadline: Deadline) -> bool:
-    """Decide a narrow board exactly, or raise `LimitError` if it is too wide."""
-    settings = Settings("sweep", backend, thread_count(None), deadline, None, None, None)
-    return prepare_sweep(problem, settings).count(lambda fraction: None) > 0
+    return FallbackSweep(graph, settings)

@@ -13,19 +13,18 @@ from pathlib import Path
 
 import xxhash
 
-from knightcore.sweep.slabs import Pool
 from knights._errors import InputError, LimitError
 from knights._run.deadline import Deadline
+from knights._sweep.arena import Arena, Bytes
 from knights._sweep.lock import is_there
 from knights._sweep.passes import MAX_DEPTH
-from knights._sweep.plan import Chunk, Job, Plan
-from knights._sweep.store import Bytes
+from knights._sweep.plan import Chunk, Plan, Task
 
-FORMAT_VERSION = 1
 MANIFEST = "knights-count.json"
 START_AGAIN = "To count again from the beginning, delete the folder or give another"
 
 _MAGIC = b"KNIGHTS\0"
+_CHUNK_VERSION = 1
 _HEADER = struct.Struct("<8sIIIIQ")  # magic, version, layer, first, stop, checksum
 _CHUNK_NAME = re.compile(r"knights-([0-9]+)-([0-9]+)-([0-9]+)\.chunk")
 _PARTIAL_NAME = re.compile(r"knights-[0-9a-f]{16}\.partial")
@@ -40,19 +39,19 @@ class FileStore:
 
     batch = 48  # neighbours share their sources, which a task then reads only once
 
-    def load(self, chunk: Chunk, pool: Pool) -> Bytes:
-        data = self._read(chunk, pool) if is_there(self._path(chunk)) else None
+    def load(self, chunk: Chunk, arena: Arena) -> Bytes:
+        data = self._read(chunk, arena) if is_there(self._path(chunk)) else None
         if data is None:
             self._require_folder()
             raise self._lost(chunk)
         return data
 
-    def save(self, chunk: Chunk, data: Bytes) -> None:
+    def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
         self._require_folder()
         write_atomically(self._path(chunk), self._header(chunk, data), data)
 
     @contextlib.contextmanager
-    def during_pass(self, base: int, last: int, jobs: Sequence[Job]) -> Iterator[None]:
+    def during_pass(self, base: int, last: int, tasks: Sequence[Task]) -> Iterator[None]:
         """Delete the layers before `base` meanwhile, since that can wait for the disk."""
         self._require_folder()
         old = [path for path, chunk in chunk_files(self.folder) if chunk.layer < base]
@@ -63,7 +62,7 @@ class FileStore:
         finally:
             cleaner.join()
 
-    def finish(self, job: Job) -> None:
+    def finish(self, task: Task) -> None:
         """Sources stay until the whole layer is made, so that a damaged chunk can be made again."""
 
     def resume(self, plan: Plan, deadline: Deadline) -> tuple[int, set[Chunk]]:
@@ -73,11 +72,11 @@ class FileStore:
         if not layers or layers[0] <= MAX_DEPTH:  # the first pass needs no files
             layers.insert(0, 0)
         made: set[Chunk] = set()
-        pool = Pool()
+        arena = Arena()
         for layer in reversed(layers[1:]):
             for chunk in plan.chunks(layer):
                 deadline.check()
-                if self._read(chunk, pool) is not None:
+                if self._read(chunk, arena) is not None:
                     made.add(chunk)
             if made.issuperset(plan.chunks(layer)):
                 return layer, made
@@ -88,13 +87,13 @@ class FileStore:
 
     def _header(self, chunk: Chunk, data: Bytes) -> bytes:
         checksum = xxhash.xxh3_64(data, seed=self.seed).intdigest()
-        return _HEADER.pack(_MAGIC, FORMAT_VERSION, *chunk, checksum)
+        return _HEADER.pack(_MAGIC, _CHUNK_VERSION, *chunk, checksum)
 
-    def _read(self, chunk: Chunk, pool: Pool) -> Bytes | None:
+    def _read(self, chunk: Chunk, arena: Arena) -> Bytes | None:
         """The chunk, or None if it is missing or damaged. A copy cannot change after its check."""
         try:
             with self._path(chunk).open("rb") as file:
-                content = pool.slab(os.fstat(file.fileno()).st_size)
+                content = arena.blank(os.fstat(file.fileno()).st_size)
                 content = content[: file.readinto(content)]
         except FileNotFoundError:
             return None

@@ -1,6 +1,7 @@
 """A count's work folder: which problem it belongs to, who is using it, and its answer."""
 
 import json
+import shutil
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -8,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 import xxhash
 
-from knights._errors import InputError
-from knights._model.problem import Problem
+from knights._errors import InputError, LimitError
+from knights._model.cycles import Vertices
+from knights._run.machine import show_bytes
 from knights._sweep.files import (
-    FORMAT_VERSION,
     MANIFEST,
     START_AGAIN,
     FileStore,
@@ -19,19 +20,24 @@ from knights._sweep.files import (
     remove_partial_files,
     write_atomically,
 )
-from knights._sweep.graph import Order
 from knights._sweep.lock import is_there, locked
+from knights._sweep.plan import Cutting
 
+FORMAT_VERSION = 2
 LOCK = "knights-count.lock"
+
+_VERSION_1_CUTTING = Cutting(1 << 20, 64, 128)
 
 
 class WorkFolder:
     """While entered, this run alone uses the folder. Files with other names are never touched."""
 
-    def __init__(self, path: Path, problem: Problem, *, table: bool = False) -> None:
+    def __init__(
+        self, path: Path, title: str, problem: dict[str, object], *, table: bool = False
+    ) -> None:
         self._path = path
-        self._title = f"{problem}, square by square" if table else str(problem)
-        self._problem = problem.as_json() | {"table": table}
+        self._title = f"{title}, square by square" if table else title
+        self._problem = problem | {"table": table}
         self._manifest: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -52,9 +58,16 @@ class WorkFolder:
         self._release.close()
 
     @property
-    def order(self) -> Order | None:
+    def order(self) -> Vertices | None:
         """The order in which the count began, which it must keep."""
-        return np.array(self._manifest["order"], np.int32) if self._manifest else None
+        if "order" not in self._manifest:
+            return None
+        # Version 1 numbered the holes too.
+        return np.argsort(np.argsort(self._manifest["order"])).astype(np.int32)
+
+    @property
+    def cutting(self) -> Cutting:
+        return Cutting(*self._manifest.get("cutting", _VERSION_1_CUTTING))
 
     @property
     def answer(self) -> int | None:
@@ -65,6 +78,15 @@ class WorkFolder:
         files = chunk_files(self._path)
         return sum(path.stat().st_size for path, chunk in files if layer in (None, chunk.layer))
 
+    def require_disk(self, need: float) -> None:
+        room = shutil.disk_usage(self._path).free + self.stored_bytes()
+        if need > room:
+            raise LimitError(
+                f"counting the {self._title} would need about {show_bytes(need)} of disk, "
+                f"but {self._path} has room for {show_bytes(room)}. "
+                "Free some space, or move the folder to a larger disk"
+            )
+
     def claim(self, **details: object) -> None:
         """Mark a new folder as this problem's."""
         if not self._manifest:
@@ -72,8 +94,8 @@ class WorkFolder:
                 version=FORMAT_VERSION, title=self._title, problem=self._problem, **details
             )
 
-    def open_store(self, order: Order) -> FileStore:
-        self.claim(order=order.tolist())
+    def open_store(self, order: Vertices, cutting: Cutting) -> FileStore:
+        self.claim(order=order.tolist(), cutting=list(cutting))
         remove_partial_files(self._path)
         return FileStore(self._path, _checksum(self._manifest))
 

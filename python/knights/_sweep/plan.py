@@ -1,13 +1,12 @@
 """The plan of a sweep: the live patterns of every layer, and the chunks that they are cut into.
 
-Layer t is the state after t vertices. Where chunks are cut depends on the graph alone, and is part
-of the format of a work folder.
+Layer t is the state after t turns.
 """
 
 import functools
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -15,19 +14,24 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from knightcore.sweep import census, linker, patterns
-from knights._model.problem import Problem
 from knights._run.deadline import Deadline
-from knights._sweep.graph import Graph, Order, make_graph
-from knights._sweep.steps import Step, arrays_of, steps_of
+from knights._sweep.turns import Turn, arrays_of
 
-PATTERN_COST = 64  # finding a pattern's sources takes as long as gathering this many counts
-CHUNK_COST = 1 << 20  # a millisecond or two, and a few megabytes
-LAYERS_PER_DOUBLING = 128  # counts grow longer, so later layers are cut finer
-MAX_DIAGRAM_BYTES = 1 << 21
-
-VERTEX_BYTES = 450  # for its neighbours, its step and its estimates
+MAX_DIAGRAM_BYTES = 1 << 22
+TURN_BYTES = 450  # for a vertex's neighbours, its turn and its estimates
 DIAGRAM_COPIES = 7  # a layer's diagram is also in two linkers, with larger nodes
 DIAGRAM_SCRATCH = 25  # making or measuring a diagram takes this many times its size
+
+
+class Cutting(NamedTuple):
+    """How layers are cut into chunks. A work folder records the one that it began with."""
+
+    chunk_cost: int  # in counts
+    pattern_cost: int  # finding a pattern's sources takes as long as gathering this many counts
+    layers_per_doubling: int  # counts grow longer, so later layers are cut finer
+
+
+CUTTING = Cutting(1 << 20, 64, 128)  # A chunk takes a millisecond or two, and a few megabytes.
 
 
 class TooWideError(Exception):
@@ -40,30 +44,49 @@ class Chunk(NamedTuple):
     stop: int
 
 
-class Job(NamedTuple):
+class Task(NamedTuple):
     target: Chunk
     sources: list[Chunk]
 
 
+class Users:
+    """How many of some tasks have yet to use each chunk."""
+
+    def __init__(self, tasks: Iterable[Task]) -> None:
+        self._left: dict[Chunk, int] = {}
+        for task in tasks:
+            for source in task.sources:
+                self._left[source] = self._left.get(source, 0) + 1
+
+    def finish(self, task: Task) -> list[Chunk]:
+        """The sources of which `task` was the last user."""
+        for source in task.sources:
+            self._left[source] -= 1
+        return [source for source in task.sources if not self._left[source]]
+
+
 FIRST_CHUNK = Chunk(0, 0, 1)
+NO_VERTICES = patterns.box([])  # the one pattern of an empty frontier
+NO_PATTERNS = patterns.box([[]])
 
 
+@functools.cache
 def pairings(ends: int) -> int:
     return 0 if ends % 2 else math.prod(range(ends - 1, 0, -2))
 
 
 @dataclass(frozen=True, eq=False)
 class Transition:
-    """A step between two sets of patterns. The rows of a long board share their transitions."""
+    """A turn between two sets of patterns. The rows of a long board share their transitions."""
 
-    step: Step
+    turn: Turn
     source: bytes
     target: bytes
-    opening: bool
+    opening: bool  # No vertex has left yet, so a source with no loose ends is no finished cycle.
 
     @functools.cached_property
     def linker(self) -> linker.Linker:
-        return linker.Linker(self.source, self.target, *arrays_of(self.step), self.opening)
+        return linker.Linker(self.source, self.target, *arrays_of(self.turn), self.opening)
 
     @functools.cached_property
     def by_ends(self) -> dict[int, int]:
@@ -79,62 +102,56 @@ class Transition:
         return sum(pairings(ends) * count for ends, count in self.by_ends.items())
 
     @property
-    def cost(self) -> int:
-        return self.entries + PATTERN_COST * self.patterns
+    def width(self) -> int:
+        return len(self.turn.seen) - 1
 
-    def cuts(self, parts: int) -> list[int]:
+    def cuts(self, parts: int, pattern_cost: int) -> list[int]:
         """Pattern indexes that divide the targets into at most `parts` of about equal cost."""
         if parts == 1:
             return [0, self.patterns]
-        costs = np.full(len(self.step.seen), PATTERN_COST, np.uint64)
+        costs = np.full(self.width + 1, pattern_cost, np.uint64)
         for ends in self.by_ends:
-            costs[ends] = PATTERN_COST + pairings(ends)
-        index_at = self._census().index_at
-        inner = (index_at(costs, self.cost * part // parts) for part in range(1, parts))
+            costs[ends] = pattern_cost + pairings(ends)
+        index_at, total = self._census().index_at, self.entries + pattern_cost * self.patterns
+        inner = (index_at(costs, total * part // parts) for part in range(1, parts))
         return sorted({0, *inner, self.patterns})
 
     def _census(self) -> census.Census:
-        return census.Census(self.target, len(self.step.seen) - 1)
+        return census.Census(self.target, self.width)
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Step, bytes, bytes, bool]]:
-        return type(self), (self.step, self.source, self.target, self.opening)
+    def __reduce__(self) -> tuple[type[Self], tuple[Turn, bytes, bytes, bool]]:
+        return type(self), (self.turn, self.source, self.target, self.opening)
 
 
 class Plan:
-    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none.
+    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none."""
 
-    `require` is given the bytes that planning is about to need, and may raise.
-    """
-
-    def __init__(
-        self, problem: Problem, order: Order, deadline: Deadline, require: Callable[[float], None]
-    ) -> None:
-        fixed = VERTEX_BYTES * len(order)
-        require(fixed)
-        self.order = order
-        self.graph = make_graph(problem, order, deadline)
-        self.transitions = _live_transitions(self.graph, deadline, lambda n: require(fixed + n))
-        self.bytes = fixed + DIAGRAM_COPIES * sum(len(t.target) for t in set(self.transitions))
+    def __init__(self, transitions: list[Transition], cutting: Cutting) -> None:
+        self.transitions = transitions
+        self.cutting = cutting
+        diagrams = sum(len(transition.target) for transition in set(transitions))
+        self.bytes = TURN_BYTES * len(transitions) + DIAGRAM_COPIES * diagrams
         self._cuts: dict[tuple[Transition, int], list[int]] = {}
 
     def part_count(self, layer: int) -> int:
-        transition = self.transitions[layer - 1]
-        fineness = 1 << (layer // LAYERS_PER_DOUBLING).bit_length()
-        return min(-(-transition.cost * fineness // CHUNK_COST), transition.patterns)
+        transition, cutting = self.transitions[layer - 1], self.cutting
+        cost = transition.entries + cutting.pattern_cost * transition.patterns
+        fineness = 1 << (layer // cutting.layers_per_doubling).bit_length()
+        return min(-(-cost * fineness // cutting.chunk_cost), transition.patterns)
 
     def chunks(self, layer: int) -> list[Chunk]:
         if layer == 0:
             return [FIRST_CHUNK]
         key = transition, parts = self.transitions[layer - 1], self.part_count(layer)
         if key not in self._cuts:
-            self._cuts[key] = transition.cuts(parts)
+            self._cuts[key] = transition.cuts(parts, self.cutting.pattern_cost)
         return [Chunk(layer, first, stop) for first, stop in pairwise(self._cuts[key])]
 
-    def jobs(self, layer: int) -> list[Job]:
+    def tasks(self, layer: int) -> list[Task]:
         """Each chunk of a layer, with the chunks of the layer before that it draws on."""
         sources = self.chunks(layer - 1)
         if len(sources) == 1:
-            return [Job(target, sources) for target in self.chunks(layer)]
+            return [Task(target, sources) for target in self.chunks(layer)]
         firsts = [source.first for source in sources]
         source_ranges = self.transitions[layer - 1].linker.source_ranges
 
@@ -146,55 +163,63 @@ class Plan:
             ]
             if max(map(len, spans)) <= 3:
                 return {index for span in spans for index in span}
-            middle = (first + stop) // 2  # a long span may pass over chunks that it does not use
+            middle = (first + stop) // 2  # A long span may pass over chunks that it does not use.
             return used_by(first, middle) | used_by(middle, stop)
 
         return [
-            Job(target, [sources[index] for index in sorted(used_by(target.first, target.stop))])
+            Task(target, [sources[index] for index in sorted(used_by(target.first, target.stop))])
             for target in self.chunks(layer)
         ]
 
 
-def _live_transitions(
-    graph: Graph, deadline: Deadline, require: Callable[[float], None]
-) -> list[Transition]:
-    """Sweep the patterns backwards and then forwards, keeping those that lie on a 2-factor."""
-    held = 0
+class Reach:
+    """The patterns that some turns can reach, from which plans are made by pruning backwards.
 
-    @functools.cache
-    def reachable(step: Step) -> bytes:
-        return patterns.box([range(most + 1) for most in step.seen if most])
+    `require` is given the bytes that planning is about to need, and may raise.
+    """
 
-    @functools.cache
-    def image(start: bytes, within: bytes, step: Step, backward: bool) -> bytes:
-        nonlocal held
-        require(held + DIAGRAM_SCRATCH * len(start))
-        diagram = patterns.image(start, within, *arrays_of(step), backward)
+    def __init__(
+        self, turns: Iterable[Turn], deadline: Deadline, require: Callable[[float], None]
+    ) -> None:
+        self._deadline, self._require = deadline, require
+        self._held = 0
+        self._turns: list[Turn] = []
+        self.layers = [NO_VERTICES]
+
+        @functools.cache
+        def after(turn: Turn, start: bytes) -> tuple[Turn, bytes]:
+            anything = patterns.box([range(3)] * (len(turn.seen) - 1))
+            diagram = self._image(start, anything, turn, backward=False)
+            self._held += len(diagram)
+            return turn, diagram
+
+        for turn in turns:
+            deadline.check()
+            shared, diagram = after(turn, self.layers[-1])
+            self._held += TURN_BYTES
+            self._turns.append(shared)
+            self.layers.append(diagram)
+
+    def plan(self, last: bytes, cutting: Cutting | None = None) -> Plan:
+        """The plan that ends with `last`, which is a part of the last layer."""
+
+        @functools.cache
+        def into(target: bytes, within: bytes, turn: Turn, opening: bool) -> Transition:
+            source = self._image(target, within, turn, backward=True)
+            return Transition(turn, source, target, opening)
+
+        transitions: list[Transition] = []
+        first_to_leave = next(index for index, turn in enumerate(self._turns) if turn.centre == 0)
+        for index in reversed(range(len(self._turns) if last != NO_PATTERNS else 0)):
+            self._deadline.check()
+            opening = index <= first_to_leave
+            transitions.append(into(last, self.layers[index], self._turns[index], opening))
+            last = transitions[-1].source
+        return Plan(transitions[::-1], cutting or CUTTING)
+
+    def _image(self, start: bytes, within: bytes, turn: Turn, backward: bool) -> bytes:
+        self._require(self._held + DIAGRAM_SCRATCH * len(start))
+        diagram = patterns.image(start, within, *arrays_of(turn), backward)
         if len(diagram) > MAX_DIAGRAM_BYTES:
             raise TooWideError
-        held += len(diagram)
         return diagram
-
-    shared = functools.cache(lambda step: step)
-    steps: list[Step] = []
-    for step in steps_of(graph):
-        deadline.check()
-        steps.append(shared(step))
-
-    finishable = [patterns.box([])]
-    for step in reversed(steps):
-        deadline.check()
-        finishable.append(image(finishable[-1], reachable(step), step, True))
-    live = finishable.pop()
-    if live != patterns.box([]):
-        return []
-
-    transition = functools.cache(Transition)
-    transitions: list[Transition] = []
-    for step in steps:
-        deadline.check()
-        transitions.append(
-            transition(step, live, image(live, finishable.pop(), step, False), not transitions)
-        )
-        live = transitions[-1].target
-    return transitions

@@ -1,34 +1,40 @@
-"""The driver: runs the passes in turn, and reports the progress."""
+"""The driver: runs a plan's passes in turn, and gives back the last layer."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import accumulate
 
-from knightcore.sweep import gather
-from knightcore.sweep.slabs import Pool
+from knightcore.sweep.layers import Layer
 from knights._run.progress import Report
+from knights._sweep.dispatch import Dispatcher
 from knights._sweep.passes import Pass
 from knights._sweep.plan import Plan
 from knights._sweep.store import Store
-from knights._sweep.workers import Workers
 
 
 def run_passes(
     plan: Plan,
     passes: Iterable[Pass],
     store: Store,
-    workers: Workers,
-    work: Sequence[float],
+    dispatcher: Dispatcher,
+    seconds: Sequence[float],
     report: Report,
-) -> int:
-    """Return the count. `work` weights the progress by what each layer will take."""
-    done_after = [0.0, *accumulate(work)]
-    for base, last, jobs in passes:
+) -> None:
+    """`seconds` weights the progress by what each layer is expected to take."""
+    done_after = [0.0, *accumulate(seconds)]
+    for base, last, tasks in passes:
         parts = sum(plan.part_count(layer + 1) for layer in range(base, last))
-        job_work = (done_after[last] - done_after[base]) / parts
-        with store.during_pass(base, last, jobs), closing(workers.run(plan, jobs, store)) as done:
-            for count, job in enumerate(done, 1):
-                store.finish(job)
-                report((done_after[last] - job_work * (len(jobs) - count)) / done_after[-1])
-    [answer] = plan.chunks(len(work))
-    return gather.only_count(store.load(answer, Pool()))
+        each = (done_after[last] - done_after[base]) / parts
+        with (
+            store.during_pass(base, last, tasks),
+            closing(dispatcher.run(plan, tasks, store)) as done,
+        ):
+            for count, task in enumerate(done, 1):
+                store.finish(task)
+                report((done_after[last] - each * (len(tasks) - count)) / done_after[-1])
+
+
+def stored_layer(plan: Plan, layer: int, store: Store, dispatcher: Dispatcher) -> Layer:
+    arena, transition = dispatcher.tools.arena, plan.transitions[layer - 1]
+    chunks = [(chunk.first, chunk.stop, store.load(chunk, arena)) for chunk in plan.chunks(layer)]
+    return Layer(transition.target, transition.width, chunks)

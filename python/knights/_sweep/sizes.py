@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from knightcore.sweep.blocks import BITS_PER_LIMB
 from knightcore.sweep.packing import RANKS_PER_LISTED_COUNT
-from knights._sweep.graph import Graph
-from knights._sweep.plan import PATTERN_COST, Chunk, Plan, Transition, pairings
+from knights._model.cycles import CycleGraph
+from knights._sweep.plan import Chunk, Plan, Transition, pairings
 
 PATTERN_BYTES = 14
 RANK_BYTES = 4
@@ -26,17 +26,17 @@ CROSSINGS = (0, 0.8, 0.5)  # for each pair of loose ends; fitted to the (0, 1) l
 class Sizes:
     """Each array has an item for each layer after the first."""
 
-    def __init__(self, plan: Plan, is_planar: bool) -> None:
-        transitions, graph = plan.transitions, plan.graph
-        has_apex = len(graph.later) > len(plan.order)
-        free_ends = has_apex * (2 if graph.start is None else 1)
-        storage = functools.cache(lambda step: _storage(step, is_planar, free_ends))
+    def __init__(self, plan: Plan, graph: CycleGraph) -> None:
+        transitions, is_planar = plan.transitions, graph.is_planar
+        free_ends = graph.is_open * (1 if graph.ends else 2)
+        self._pattern_cost = plan.cutting.pattern_cost
+        storage = functools.cache(lambda transition: _storage(transition, is_planar, free_ends))
         possible, stored, listed = (
-            np.array([storage(step) for step in transitions]).reshape(-1, 3).T
+            np.array([storage(transition) for transition in transitions]).reshape(-1, 3).T
         )
 
-        self.patterns = np.array([step.patterns for step in transitions], float)
-        self.entries = np.array([step.entries for step in transitions], float)
+        self.patterns = np.array([transition.patterns for transition in transitions], float)
+        self.entries = np.array([transition.entries for transition in transitions], float)
         self.parts = np.array([plan.part_count(layer + 1) for layer in range(len(transitions))])
         mean_bits = _log_partial_tours(plan, free_ends) - np.log2(possible)
         reached = np.exp2(np.minimum(0, 0.22 * mean_bits))
@@ -46,7 +46,7 @@ class Sizes:
         self.layers = count_bytes + PATTERN_BYTES * self.patterns
 
         self._entry_bytes = count_bytes / self.entries
-        self._chunk_costs = (self.entries + PATTERN_COST * self.patterns) / self.parts
+        self._chunk_costs = (self.entries + self._pattern_cost * self.patterns) / self.parts
         # Chunks are cut to equal cost, so those with the fewest patterns have the most counts.
         fullest = np.maximum(self._entry_bytes * self._chunk_costs, self.layers / self.parts)
         self.largest_chunks = np.minimum(self.layers, fullest)
@@ -55,14 +55,14 @@ class Sizes:
         if chunk.layer == 0:
             return 0
         index, patterns = chunk.layer - 1, chunk.stop - chunk.first
-        entries = max(0, self._chunk_costs[index] - PATTERN_COST * patterns)
+        entries = max(0, self._chunk_costs[index] - self._pattern_cost * patterns)
         return float(entries * self._entry_bytes[index] + PATTERN_BYTES * patterns)
 
 
-def _storage(step: Transition, is_planar: bool, free_ends: int) -> tuple[float, float, float]:
+def _storage(transition: Transition, is_planar: bool, free_ends: int) -> tuple[float, float, float]:
     """How many of a layer's counts can be other than 0, are stored, and are stored in lists."""
     possible = stored = listed = 0.0
-    for ends, patterns in step.by_ends.items():
+    for ends, patterns in transition.by_ends.items():
         size = pairings(ends)
         most = min(size, _uncrossed_pairings(ends, free_ends)) if is_planar else size
         is_listed = RANKS_PER_LISTED_COUNT * most <= size
@@ -81,24 +81,12 @@ def _uncrossed_pairings(ends: int, free_ends: int) -> float:
 
 def _log_partial_tours(plan: Plan, free_ends: int) -> NDArray[np.float64]:
     """About log2 of the sum of each layer's counts."""
-    if not plan.transitions:
-        return np.zeros(0)
-    growth = np.array([_bits_of_growth(degree) for degree in range(9)])
-    swept = np.cumsum(growth[_degrees(plan.graph, len(plan.order))])
-    frontier = np.array([len(transition.step.seen) - 1 for transition in plan.transitions])
+    swept = np.cumsum([_bits_of_growth(transition.turn.degree) for transition in plan.transitions])
+    frontier = np.array([transition.width for transition in plan.transitions])
     return np.asarray(0.93 * swept + 0.7 * frontier + END_BITS[free_ends] - 6)
 
 
-def _degrees(graph: Graph, squares: int) -> list[int]:
-    """Each vertex's moves on the board, which leaves out the apex."""
-    degrees = [0] * len(graph.later)
-    for vertex, later in enumerate(graph.later):
-        for other in later:
-            degrees[vertex] += other < squares
-            degrees[other] += other < squares
-    return degrees
-
-
+@functools.cache
 def _bits_of_growth(degree: int) -> float:
     """The Bethe approximation of what a vertex adds to log2 of the number of 2-factors."""
     if degree <= 2:

@@ -1,32 +1,31 @@
 """Where the chunks of a sweep are kept: here in memory, or in a work folder."""
 
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
-from knightcore.sweep.slabs import Pool
-from knights._sweep.plan import Chunk, Job
-
-Bytes: TypeAlias = bytes | memoryview
+from knights._sweep.arena import Arena, Bytes
+from knights._sweep.plan import Chunk, Task, Users
 
 
 class Store(Protocol):
     """Tasks call `load` and `save`, from anywhere; the driver calls the rest."""
 
-    batch: int  # the most chunks that one task should make
+    batch: int  # the most tasks that a worker should be given at once
 
-    def load(self, chunk: Chunk, pool: Pool) -> Bytes: ...
+    def load(self, chunk: Chunk, arena: Arena) -> Bytes: ...
 
-    def save(self, chunk: Chunk, data: Bytes) -> None: ...
+    def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
+        """`data` is only lent."""
 
     def during_pass(
-        self, base: int, last: int, jobs: Sequence[Job]
+        self, base: int, last: int, tasks: Sequence[Task]
     ) -> AbstractContextManager[None]:
-        """Layer `base` is whole, and these jobs will make layer `last` from it."""
+        """Layer `base` is whole, and these tasks will make layer `last` from it."""
 
-    def finish(self, job: Job) -> None: ...
+    def finish(self, task: Task) -> None: ...
 
 
 class MemoryStore:
@@ -41,31 +40,32 @@ class MemoryStore:
         self._room = room
         self._on_overflow = on_overflow
         self._chunks: dict[Chunk, Bytes] = {}
-        self._users: Counter[Chunk] = Counter()
+        self._users = Users([])
         self._held = 0
 
-    def load(self, chunk: Chunk, pool: Pool) -> Bytes:
+    def load(self, chunk: Chunk, arena: Arena) -> Bytes:
         return self._chunks[chunk]
 
-    def save(self, chunk: Chunk, data: Bytes) -> None:
-        self._chunks[chunk] = data
+    def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
+        self._chunks[chunk] = arena.copy(data)
 
     @contextmanager
-    def during_pass(self, base: int, last: int, jobs: Sequence[Job]) -> Iterator[None]:
-        self._users = Counter(source for job in jobs for source in job.sources)
+    def during_pass(self, base: int, last: int, tasks: Sequence[Task]) -> Iterator[None]:
+        self._users = Users(tasks)
         yield
 
-    def finish(self, job: Job) -> None:
-        self._held += len(self._chunks.get(job.target, b""))
-        for source in job.sources:
-            self._users[source] -= 1
-            if not self._users[source]:
-                self._held -= len(self._chunks.pop(source, b""))
+    def finish(self, task: Task) -> None:
+        self._held += len(self._chunks.get(task.target, b""))
+        for source in self._users.finish(task):
+            self._free(source)
         if self._held > self._room:
             self._on_overflow()
 
     def close(self) -> None:
         self._chunks.clear()
+
+    def _free(self, chunk: Chunk) -> None:
+        self._held -= len(self._chunks.pop(chunk, b""))
 
 
 class SpillingStore(MemoryStore):
@@ -79,39 +79,37 @@ class SpillingStore(MemoryStore):
         self._backing = backing
         self._last = 0
         self._read: OrderedDict[Chunk, Bytes] = OrderedDict()  # least recently used first
+        self._read_bytes = 0
         self._lock = threading.Lock()
 
-    def load(self, chunk: Chunk, pool: Pool) -> Bytes:
+    def load(self, chunk: Chunk, arena: Arena) -> Bytes:
         if chunk in self._chunks:
-            return super().load(chunk, pool)
-        data = self._read.get(chunk) or self._backing.load(chunk, pool)
+            return super().load(chunk, arena)
+        data = self._read.get(chunk) or self._backing.load(chunk, arena)
         with self._lock:
+            self._read_bytes += len(data) - len(self._read.pop(chunk, b""))
             self._read[chunk] = data
-            self._read.move_to_end(chunk)
-            excess = self._held + sum(map(len, self._read.values())) - self._room
-            while excess > 0 and self._read:
-                excess -= len(self._read.popitem(last=False)[1])
+            while self._read and self._held + self._read_bytes > self._room:
+                self._read_bytes -= len(self._read.popitem(last=False)[1])
         return data
 
-    def save(self, chunk: Chunk, data: Bytes) -> None:
+    def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
         if chunk.layer == self._last:
-            self._backing.save(chunk, data)
+            self._backing.save(chunk, data, arena)
         else:
-            super().save(chunk, data)
+            super().save(chunk, data, arena)
 
     @contextmanager
-    def during_pass(self, base: int, last: int, jobs: Sequence[Job]) -> Iterator[None]:
+    def during_pass(self, base: int, last: int, tasks: Sequence[Task]) -> Iterator[None]:
         self._last = last
-        with super().during_pass(base, last, jobs), self._backing.during_pass(base, last, jobs):
+        with super().during_pass(base, last, tasks), self._backing.during_pass(base, last, tasks):
             yield
-
-    def finish(self, job: Job) -> None:
-        super().finish(job)
-        with self._lock:
-            for source in job.sources:
-                if not self._users[source]:
-                    self._read.pop(source, None)
 
     def close(self) -> None:
         super().close()
         self._read.clear()
+
+    def _free(self, chunk: Chunk) -> None:
+        super()._free(chunk)
+        with self._lock:
+            self._read_bytes -= len(self._read.pop(chunk, b""))

@@ -1,5 +1,5 @@
 """The sweep, which counts tours without visiting them. docs/sweep.md explains its words."""
 
-from knightcore.sweep import blocks, census, gather, linker, packing, pairings, patterns, slabs
+from knightcore.sweep import census, gather, layers, linker, patterns
 
-__all__ = ["blocks", "census", "gather", "linker", "packing", "pairings", "patterns", "slabs"]
+__all__ = ["census", "gather", "layers", "linker", "patterns"]

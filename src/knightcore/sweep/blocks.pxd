@@ -6,7 +6,8 @@ from knightcore.sweep.pairings cimport Map
 
 cdef enum:
     # A long count is a row of 64-bit limbs, each below 2^54 + 2^10. That leaves room to add 1,023
-    # counts with no carries; a target gets at most 45 joins of 18, and one copy.
+    # counts with no carries. A sum has fewer terms: each of 46 choices gives it at most 18, which
+    # is how many pairings of 20 loose ends a JOIN sends to one.
     LIMB_BITS = 54
     GROUP_BYTES = 256  # tested for zeros together; the scratch has that much to spare
 

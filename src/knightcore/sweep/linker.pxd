@@ -16,7 +16,7 @@ cdef struct Link:
     uint8_t j
 
 
-cdef struct Fork:
+cdef struct IndexedNode:
     # A node, indexed by degree + 1 so that a degree of -1 needs no test.
     int32_t children[4]
     uint32_t skipped[4]  # the patterns under the children before each one
@@ -40,8 +40,8 @@ cdef struct Walk:
 
 @cython.final
 cdef class Linker:
-    cdef Fork* sources
-    cdef Fork* targets
+    cdef IndexedNode* sources
+    cdef IndexedNode* targets
     cdef int32_t source_root, target_root
     cdef uint32_t source_count, target_count
     cdef int levels, choices
@@ -56,3 +56,6 @@ cdef class Linker:
     ) except -1 nogil
     cdef int emit(self, Walk* walk, int trail_count) except -1 nogil
     cdef uint32_t sources_before(self, uint32_t target, int choice, bint inclusive) noexcept
+
+
+cdef IndexedNode* indexed_nodes(bytes diagram, uint32_t* pattern_count) except NULL

@@ -3,6 +3,17 @@
 Patterns are never stored: a pattern is known by its index in its layer's diagram. One walk spells
 the targets in order, and beside it a trail for each choice of edges spells the matching source,
 adding up its index on the way.
+
+Say vertex A leaves the frontier A B C D, and has edges to B and D. The target B=1 C=1 D=2 has the
+two loose ends B and C, and up to four sources, one for each choice that can have led to it:
+
+    A takes     A B C D before     loose ends before     the change to each pairing
+    nothing     2 1 1 2            B C                   COPY
+    AB          1 0 1 2            A C                   MOVE: the end at A is now at B
+    AD          1 1 1 1            A B C D               JOIN of ends 0 and 3, which vanish
+    AB and AD   0 0 1 1            C D                   MOVE: the end at D is now at B
+
+A choice that makes two new loose ends is an OPEN. Each source that is live gives a `Link`.
 """
 
 cimport cython
@@ -18,7 +29,10 @@ from knightcore.sweep.patterns cimport (
 
 @cython.final
 cdef class Linker:
-    """One step between two layers of under 2^32 patterns. `opening` marks the sweep's first."""
+    """One turn between two layers of under 2^32 patterns.
+
+    `opening` says that a source with no loose ends has no edges, rather than a finished cycle.
+    """
 
     def __cinit__(
         self,
@@ -31,10 +45,10 @@ cdef class Linker:
         cdef int level, choice, found
         self.choices, self.levels, self.opening = adds.shape[0], adds.shape[1], opening
         if self.choices > MAX_CHOICES or self.levels > MAX_LEVELS:
-            raise ValueError("the step is too wide")
+            raise ValueError("the turn is too wide")
         self.source_root, self.target_root = root_of(source), root_of(target)
-        self.sources = forks_of(source, &self.source_count)
-        self.targets = forks_of(target, &self.target_count)
+        self.sources = indexed_nodes(source, &self.source_count)
+        self.targets = indexed_nodes(target, &self.target_count)
         for level in range(self.levels):
             self.fresh[level] = fresh[level]
         for choice in range(self.choices):
@@ -65,21 +79,21 @@ cdef class Linker:
         cdef int32_t node = self.source_root, target_node = self.target_root
         cdef uint32_t before = 0, size = self.source_count
         cdef int level, slot = 1
-        cdef const Fork* fork
+        cdef const IndexedNode* branch
         for level in range(self.levels):
             if level:
-                fork, slot = &self.targets[target_node], 3
-                while fork.skipped[slot] > target:
+                branch, slot = &self.targets[target_node], 3
+                while branch.skipped[slot] > target:
                     slot -= 1
-                target_node, target = fork.children[slot], target - fork.skipped[slot]
-            slot -= self.adds[level][choice]
+                target_node, target = branch.children[slot], target - branch.skipped[slot]
+            slot = max(0, slot - self.adds[level][choice])
             if self.fresh[level]:
                 if slot != 1:
                     return before + size if slot > 1 else before
             else:
-                fork = &self.sources[node]
-                node, size = fork.children[slot], size_under(fork, slot, size)
-                before += fork.skipped[slot]
+                branch = &self.sources[node]
+                node, size = branch.children[slot], size_under(branch, slot, size)
+                before += branch.skipped[slot]
                 if node == EMPTY:
                     return before
         return before + inclusive
@@ -87,7 +101,7 @@ cdef class Linker:
     cdef int link(self, uint32_t first, uint32_t stop, Buffer* links) except -1 nogil:
         """Fill `links` with a heading and its links for each target from `first` to `stop`."""
         cdef Walk walk
-        cdef const Fork* root = &self.sources[self.source_root]
+        cdef const IndexedNode* root = &self.sources[self.source_root]
         cdef int choice, slot, count = 0
         walk.first, walk.stop, walk.links, walk.count = first, stop, links, 0
         walk.ends_above[0] = walk.ends_above[1] = 0
@@ -107,12 +121,12 @@ cdef class Linker:
         self, Walk* walk, int level, int32_t node, uint32_t index, uint32_t size, int trail_count
     ) except -1 nogil:
         """Visit the `size` targets under `node`, the first of which has this `index`."""
-        cdef const Fork* fork = &self.targets[node]
-        cdef const Fork* sources = NULL if self.fresh[level] else self.sources
+        cdef const IndexedNode* branch = &self.targets[node]
+        cdef const IndexedNode* sources = NULL if self.fresh[level] else self.sources
         cdef uint32_t start, under
         cdef int slot, count
         for slot in range(1, 4):
-            start, under = index + fork.skipped[slot], size_under(fork, slot, size)
+            start, under = index + branch.skipped[slot], size_under(branch, slot, size)
             if under == 0 or start >= walk.stop or start + under <= walk.first:
                 continue
             count = follow(
@@ -121,7 +135,7 @@ cdef class Linker:
             )
             walk.ends_above[level + 1] = walk.ends_above[level] + (slot == 2)
             if level + 1 < self.levels:
-                self.descend(walk, level + 1, fork.children[slot], start, under, count)
+                self.descend(walk, level + 1, branch.children[slot], start, under, count)
             else:
                 self.emit(walk, count)
         return 0
@@ -161,14 +175,15 @@ cdef class Linker:
 
 
 cdef inline int follow(
-    const Trail* trails, int count, Trail* onward, const Fork* sources, int slot, const int8_t* adds
+    const Trail* trails, int count, Trail* onward, const IndexedNode* sources, int slot,
+    const int8_t* adds,
 ) noexcept nogil:
     """Go down a level with the trails that can. With no `sources`, its degree must have been 0."""
     cdef Trail trail
     cdef int x, source_slot, kept = 0
     for x in range(count):
         trail = trails[x]
-        source_slot = slot - adds[trail.choice]
+        source_slot = max(0, slot - adds[trail.choice])
         if sources == NULL:
             trail.node *= source_slot == 1
         else:
@@ -179,26 +194,26 @@ cdef inline int follow(
     return kept
 
 
-cdef inline uint32_t size_under(const Fork* fork, int slot, uint32_t size) noexcept nogil:
+cdef inline uint32_t size_under(const IndexedNode* branch, int slot, uint32_t size) noexcept nogil:
     """The patterns under one child of a node that has `size` in all."""
-    return (fork.skipped[slot + 1] if slot < 3 else size) - fork.skipped[slot]
+    return (branch.skipped[slot + 1] if slot < 3 else size) - branch.skipped[slot]
 
 
-cdef Fork* forks_of(bytes diagram, uint32_t* pattern_count) except NULL:
+cdef IndexedNode* indexed_nodes(bytes diagram, uint32_t* pattern_count) except NULL:
     cdef const Node* nodes = nodes_of(diagram)
     cdef int32_t node, root = root_of(diagram)
-    cdef Fork* forks = NULL
+    cdef IndexedNode* indexed = NULL
     cdef uint32_t* sizes = <uint32_t*>allocate((root + 2) * sizeof(uint32_t))
     cdef int degree
     try:
-        forks = <Fork*>allocate((root + 1) * sizeof(Fork))
+        indexed = <IndexedNode*>allocate((root + 1) * sizeof(IndexedNode))
         sizes[ACCEPT] = 1
         for node in range(ACCEPT + 1, root + 1):
             for degree in range(3):
-                forks[node].children[degree + 1] = nodes[node].children[degree]
-                forks[node].skipped[degree + 1] = sizes[node]
+                indexed[node].children[degree + 1] = nodes[node].children[degree]
+                indexed[node].skipped[degree + 1] = sizes[node]
                 sizes[node] += sizes[nodes[node].children[degree]]
         pattern_count[0] = sizes[root]
     finally:
         free(sizes)
-    return forks
+    return indexed

@@ -5,7 +5,8 @@ cdef enum:
     EMPTY = 0  # the node with no patterns below it
     ACCEPT = 1  # the node at which every pattern ends
     MAX_LEVELS = 64
-    MAX_CHOICES = 46  # none, one or two of eight moves and the apex
+    MAX_EDGES = 9  # in one turn: a knight's eight moves, and the apex
+    MAX_CHOICES = 1 + MAX_EDGES + MAX_EDGES * (MAX_EDGES - 1) // 2  # none, one or two of them
 
 
 cdef struct Node:

@@ -4,11 +4,13 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+EDGES_LIMIT: int
+
 @final
 class RowSet:
     def __new__(cls, width: int) -> RowSet: ...
 
-def box(ranges: Sequence[range]) -> bytes: ...
+def box(ranges: Sequence[Sequence[int]]) -> bytes: ...
 def image(
     start: bytes, within: bytes, adds: NDArray[np.int8], fresh: NDArray[np.uint8], backward: bool
 ) -> bytes: ...

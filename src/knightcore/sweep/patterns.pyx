@@ -5,8 +5,8 @@ and 2. Each path from the root to ACCEPT spells a pattern, so millions of patter
 thousand nodes. As bytes, a diagram is three int32 for each node: EMPTY, then ACCEPT, then children
 before parents, with the root last. Equal sets have equal bytes.
 
-A step of the sweep is given as `adds[choice, level]`, what each choice of edges adds to each
-degree. Level 0 is the vertex that leaves, and `fresh[level]` marks those that the step brings in.
+A turn of the sweep is given as `adds[choice, level]`, what each choice of edges adds to each
+degree. Level 0 is the vertex that leaves, and `fresh[level]` marks those that the turn brings in.
 A vertex that is not on a frontier counts as having degree 0 there.
 """
 
@@ -16,6 +16,8 @@ from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
 from knightcore.sweep.buffers cimport Buffer, allocate, reserve
+
+EDGES_LIMIT = MAX_EDGES
 
 
 @cython.final
@@ -80,7 +82,7 @@ def box(ranges):
     nodes = [[EMPTY] * 3, [EMPTY] * 3]
     for degrees in reversed(ranges):
         nodes.append([len(nodes) - 1 if degree in degrees else EMPTY for degree in range(3)])
-    return np.array(nodes, np.int32).tobytes()
+    return np.array(nodes if all(ranges) else nodes[:1], np.int32).tobytes()
 
 
 def image(
@@ -90,7 +92,7 @@ def image(
     const uint8_t[::1] fresh,
     bint backward,
 ):
-    """The patterns of `within` that one step leads to from `start`, or from which it does."""
+    """The patterns of `within` that one turn leads to from `start`, or from which it does."""
     cdef int choices = adds.shape[0], levels = adds.shape[1], level, choice
     cdef const Node* old = nodes_of(start)
     cdef const Node* bound = nodes_of(within)

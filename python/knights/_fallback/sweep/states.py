@@ -10,26 +10,29 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from knights._sweep.graph import Graph
-
 FULL = -1
 STATES_PER_TICK = 4096
 
 
-def count_cycles(graph: Graph, tick: Callable[[float, int], None]) -> int:
-    """Count the Hamiltonian cycles, calling `tick(vertices done, states held)` now and then."""
-    edges_left = [0] * len(graph.later)
-    for vertex, later in enumerate(graph.later):
+def count_cycles(
+    graph: list[list[int]], start: int | None, tick: Callable[[float, int], None]
+) -> int:
+    """Count the Hamiltonian cycles that join `start`, if there is one, to the last vertex.
+
+    `graph` has each vertex's later neighbours. `tick(vertices done, states held)` is called often.
+    """
+    edges_left = [0] * len(graph)
+    for vertex, later in enumerate(graph):
         for end in (*later, *[vertex] * len(later)):
             edges_left[end] += 1
 
     frontier: list[int] = []
     states: dict[tuple[int, ...], int] = {(): 1}
-    for vertex, later in enumerate(graph.later):
+    for vertex, later in enumerate(graph):
         fresh = {u: u for u in (vertex, *later) if u not in frontier}
         next_frontier = sorted({*frontier, *later} - {vertex})
-        all_seen = vertex + 1 + len(next_frontier) == len(graph.later)
-        choices = _choices(graph, vertex)
+        all_seen = vertex + 1 + len(next_frontier) == len(graph)
+        choices = _choices(later, len(graph) - 1 if vertex == start else None)
         for u in later:
             edges_left[u] -= 1
         pressed = [(u, edges_left[u]) for u in later if edges_left[u] < 2]
@@ -48,15 +51,10 @@ def count_cycles(graph: Graph, tick: Callable[[float, int], None]) -> int:
     return states.get((), 0)
 
 
-def _choices(graph: Graph, vertex: int) -> list[list[tuple[int, ...]]]:
+def _choices(later: list[int], forced: int | None) -> list[list[tuple[int, ...]]]:
     """The ways to take no edge to later vertices, one, and two."""
-    apex = len(graph.later) - 1
     return [
-        [
-            edges
-            for edges in combinations(graph.later[vertex], count)
-            if vertex != graph.start or apex in edges
-        ]
+        [edges for edges in combinations(later, count) if forced is None or forced in edges]
         for count in range(3)
     ]
 

@@ -1,4 +1,4 @@
-"""Hands the jobs of a pass to threads of our own, or to the caller's executor."""
+"""Hands the tasks of a pass to threads of our own, or to the caller's executor."""
 
 import math
 from collections import deque
@@ -11,53 +11,47 @@ from queue import Empty, SimpleQueue
 
 from knights._errors import KnightsError, LimitError
 from knights._run.deadline import Deadline
-from knights._sweep.plan import Job, Plan, Transition
+from knights._run.settings import is_remote
+from knights._sweep.plan import Plan, Task, Transition
 from knights._sweep.store import Store
-from knights._sweep.work import Workshop, make_chunks
+from knights._sweep.tools import Tools
 
 POLL_SECONDS = 0.1
 LOOK_AHEAD = 3  # windows searched for tasks whose sources are made; more would hold more memory
-GRACE_SECONDS = 0.3  # for running tasks to end, so that none writes after the call has
+GRACE_SECONDS = 0.3  # how long an interrupted count waits for the tasks that are running
 
 
-class Workers:
-    def __init__(
-        self,
-        threads: int,
-        executor: Executor | None,
-        remote: bool,
-        deadline: Deadline,
-        spare: float,
-    ) -> None:
+class Dispatcher:
+    def __init__(self, threads: int, executor: Executor | None, deadline: Deadline) -> None:
         self._threads = threads
         self._deadline = deadline
         self._own = executor is None
         self._executor = executor or ThreadPoolExecutor(threads, thread_name_prefix="knights")
-        self._workshop = Workshop(spare)
+        self.tools = Tools()
         # Tasks in flight. Our threads get a spare each; a local executor may have more workers
         # than the memory allows; a cluster is left to schedule a whole layer.
-        self._window = 2 * threads if self._own else None if remote else threads
+        self._window = 2 * threads if self._own else None if is_remote(executor) else threads
 
     def close(self) -> None:
         if self._own:
             self._executor.shutdown()
-        self._workshop.close()
+        self.tools.close()
 
-    def run(self, plan: Plan, jobs: list[Job], store: Store) -> Generator[Job, None, None]:
-        """Yield the jobs as they finish. Closing it withdraws those that have not begun."""
-        if not self._own or len({job.target.layer for job in jobs}) < len(jobs):
-            yield from self._run_together(plan, jobs, store)
+    def run(self, plan: Plan, tasks: list[Task], store: Store) -> Generator[Task, None, None]:
+        """Yield the tasks as they finish. Closing it withdraws those that have not begun."""
+        if not self._own or len({task.target.layer for task in tasks}) < len(tasks):
+            yield from self._run_together(plan, tasks, store)
             return
-        for job in jobs:  # with one chunk a layer, other threads cannot help
+        for task in tasks:  # with one chunk a layer, other threads cannot help
             self._deadline.check()
-            make_chunks(plan.transitions[job.target.layer - 1], [job], store, self._workshop)
-            yield job
+            self.tools.make_chunks(plan.transitions[task.target.layer - 1], [task], store)
+            yield task
 
-    def _run_together(self, plan: Plan, jobs: list[Job], store: Store) -> Iterator[Job]:
-        waiting = deque(self._batches(jobs, store.batch))
+    def _run_together(self, plan: Plan, tasks: list[Task], store: Store) -> Iterator[Task]:
+        waiting = deque(self._batches(tasks, store.batch))
         window = self._window or len(waiting)
-        unmade = {job.target for job in jobs}
-        running: dict[Future[None], list[Job]] = {}
+        unmade = {task.target for task in tasks}
+        running: dict[Future[None], list[Task]] = {}
         finished: SimpleQueue[Future[None]] = SimpleQueue()
         try:
             while waiting or running:
@@ -68,29 +62,29 @@ class Workers:
                 )
                 for batch in list(islice(ready, window - len(running))):
                     waiting.remove(batch)
-                    task = self._submit(plan.transitions[batch[0].target.layer - 1], batch, store)
-                    running[task] = batch
-                    task.add_done_callback(finished.put)
-                task = self._next_of(finished)
+                    future = self._submit(plan.transitions[batch[0].target.layer - 1], batch, store)
+                    running[future] = batch
+                    future.add_done_callback(finished.put)
+                future = self._next_of(finished)
                 with self._explaining_failure():
-                    task.result()
-                unmade.difference_update(job.target for job in running[task])
-                yield from running.pop(task)
+                    future.result()
+                unmade.difference_update(task.target for task in running[future])
+                yield from running.pop(future)
         finally:
-            wait([task for task in running if not task.cancel()], GRACE_SECONDS)
+            wait([future for future in running if not future.cancel()], GRACE_SECONDS)
 
-    def _submit(self, transition: Transition, batch: list[Job], store: Store) -> Future[None]:
-        # As arguments, the jobs would be searched one by one for Dask's own objects.
-        task = partial(make_chunks, transition, batch, store, self._workshop)
+    def _submit(self, transition: Transition, batch: list[Task], store: Store) -> Future[None]:
+        # As arguments, the tasks would be searched one by one for Dask's own objects.
+        future = partial(self.tools.make_chunks, transition, batch, store)
         with self._explaining_failure():
-            return self._executor.submit(task)
+            return self._executor.submit(future)
 
-    def _batches(self, jobs: list[Job], largest: int) -> Iterator[list[Job]]:
+    def _batches(self, tasks: list[Task], largest: int) -> Iterator[list[Task]]:
         """Runs of neighbours, which share sources: as few as give each worker an equal number."""
-        rounds = math.ceil(len(jobs) / (largest * self._threads))
-        count = min(len(jobs), rounds * self._threads)
+        rounds = math.ceil(len(tasks) / (largest * self._threads))
+        count = min(len(tasks), rounds * self._threads)
         for index in range(count):
-            yield jobs[len(jobs) * index // count : len(jobs) * (index + 1) // count]
+            yield tasks[len(tasks) * index // count : len(tasks) * (index + 1) // count]
 
     def _next_of(self, finished: SimpleQueue[Future[None]]) -> Future[None]:
         while True:

@@ -1,0 +1,70 @@
+"""Memory for chunks, which is used again instead of being returned to the system.
+
+Touching a fresh page costs more than filling it with counts. So chunks are cut from large regions,
+for which NumPy asks the system for huge pages, and a dead chunk leaves a gap for the next.
+"""
+
+import threading
+import weakref
+from bisect import bisect_left
+from collections import deque
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes: TypeAlias = bytes | memoryview
+
+SMALL = 1 << 15  # bytes, below which the heap serves as well
+REGION = 1 << 27
+ALIGNMENT = 64
+
+
+class Arena:
+    """Safe on any thread. A piece is given back when the last view of it has gone."""
+
+    def __init__(self) -> None:
+        self._regions: list[NDArray[np.uint8]] = []
+        self._gaps: list[tuple[int, int, int]] = []  # region, start and stop, in order
+        self._dead: deque[tuple[int, int, int]] = deque()  # A finalizer must not wait for a lock.
+        self._lock = threading.Lock()
+
+    def copy(self, data: Bytes) -> Bytes:
+        if len(data) < SMALL:
+            return bytes(data)
+        piece = self.blank(len(data))
+        np.copyto(np.frombuffer(piece, np.uint8), np.frombuffer(data, np.uint8))  # without the GIL
+        return piece
+
+    def blank(self, size: int) -> memoryview:
+        if size < SMALL:
+            return memoryview(bytearray(size))
+        with self._lock:
+            while self._dead:
+                self._open_gap(*self._dead.pop())
+            region, start, stop = self._fill_gap(size + -size % ALIGNMENT)
+        piece = self._regions[region][start : start + size]
+        weakref.finalize(piece, self._dead.append, (region, start, stop))
+        return piece.data
+
+    def _fill_gap(self, size: int) -> tuple[int, int, int]:
+        """Taking the first gap that fits leaves the end of the last region untouched."""
+        for index, (region, start, stop) in enumerate(self._gaps):
+            if stop - start >= size:
+                self._gaps[index : index + 1] = [(region, start + size, stop)] * (
+                    stop > start + size
+                )
+                return region, start, start + size
+        self._regions.append(np.empty(max(REGION, 4 * size), np.uint8))
+        self._gaps.append((len(self._regions) - 1, 0, len(self._regions[-1])))
+        return self._fill_gap(size)
+
+    def _open_gap(self, region: int, start: int, stop: int) -> None:
+        gaps = self._gaps
+        index = bisect_left(gaps, (region, start))
+        if index < len(gaps) and gaps[index][:2] == (region, stop):
+            stop = gaps.pop(index)[2]
+        if index and gaps[index - 1][::2] == (region, start):
+            index -= 1
+            start = gaps.pop(index)[1]
+        gaps.insert(index, (region, start, stop))

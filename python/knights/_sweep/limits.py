@@ -1,0 +1,56 @@
+"""Holding a sweep to its limits, on either back end, and saying why one is refused."""
+
+import math
+
+from knights._errors import LimitError
+from knights._model.cycles import CycleGraph, Vertices
+from knights._run.allowance import ALLOW_MORE
+from knights._run.machine import show_bytes
+from knights._run.settings import Settings
+from knights._sweep.orders import MAX_WIDTH, Orders
+
+SMALLER = "Try a board with a shorter side, or look for one tour with find_tour (knights find)"
+
+
+class Limits:
+    def __init__(self, graph: CycleGraph, settings: Settings) -> None:
+        self.graph = graph
+        self.allowance = settings.allowance()
+        self.advice = ALLOW_MORE if self.allowance.is_given else SMALLER
+
+    def require_for_planning(self, need: float) -> None:
+        self.allowance.require(f"even planning to count the {self.graph.title}", need, self.advice)
+
+    def widths(self, orders: Orders, order: Vertices) -> list[int]:
+        """The number of vertices on the frontier after each turn, which must not be too many."""
+        widths: list[int] = (orders.widths(order) + self.graph.is_open).tolist()
+        if max(widths) > MAX_WIDTH:
+            raise self.too_wide(max(widths))
+        return widths
+
+    def too_wide(self, width: int) -> LimitError:
+        digits = rough_log_states(width) / math.log(10)
+        need = show_bytes(10**digits) if digits < 20 else f"10^{digits:.0f} bytes"
+        return LimitError(
+            f"counting the {self.graph.title} would need roughly {need} of memory or more, "
+            f"since the sweep's frontier has {width} vertices. {SMALLER}"
+        )
+
+    def too_large(self, need: float, advice: str) -> LimitError:
+        return self.allowance.refusal(f"counting the {self.graph.title}", need, advice)
+
+
+def rough_log_states(width: int) -> float:
+    """The log of the number of states on a frontier, one in `width` / 2 having balanced colours."""
+
+    def log_states(ends: int) -> float:  # C(width, ends) * 2^(width - ends) * (ends - 1)!!
+        return (
+            math.lgamma(width + 1)
+            - math.lgamma(width - ends + 1)
+            - math.lgamma(ends / 2 + 1)
+            + (width - 1.5 * ends) * math.log(2)
+        )
+
+    terms = [log_states(ends) for ends in range(0, width + 1, 2)]
+    largest = max(terms)
+    return largest + math.log(sum(math.exp(term - largest) for term in terms) / max(1, width / 2))

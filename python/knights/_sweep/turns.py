@@ -1,0 +1,112 @@
+"""What each vertex may do to the frontier, in terms that repeat from row to row."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knightcore.sweep.patterns import EDGES_LIMIT
+from knights._model.cycles import CycleGraph
+
+
+class Half(NamedTuple):
+    """The part of a graph that one sweep covers. With no separator, it is the whole."""
+
+    order: tuple[int, ...]  # the vertices that are swept
+    separator: tuple[int, ...] = ()  # those that are left on the frontier
+    edges: tuple[tuple[int, int], ...] = ()  # between those, which this half also lays
+
+
+class Star(NamedTuple):
+    """A vertex, and the far ends of the edges that it takes or leaves in one turn."""
+
+    vertex: int
+    others: Sequence[int]
+    leaves: bool  # the frontier, so it must now reach degree 2
+
+
+class Turn(NamedTuple):
+    """A star, as *levels*: the vertex that leaves, if any, and then the frontier afterwards."""
+
+    seen: tuple[int, ...]  # the highest degree that each level can have beforehand
+    centre: int  # the level of the star's vertex
+    others: tuple[int, ...]  # the levels to which it has edges
+    forced: int | None  # the one of those that it must take
+    degree: int  # of the vertex that leaves, not counting the apex; for the estimate
+
+
+def stars_of(graph: CycleGraph, half: Half) -> Iterator[Star]:
+    place = _places(half)
+    for vertex in half.order:
+        later = [other for other in graph.neighbours[vertex] if place[other] > place[vertex]]
+        yield from _stars_at(vertex, later, leaves=True)
+    centres: dict[int, list[int]] = {}
+    for vertex, other in half.edges:
+        centres.setdefault(vertex, []).append(other)
+    for vertex, others in centres.items():
+        yield from _stars_at(vertex, others, leaves=False)
+
+
+def _stars_at(vertex: int, others: list[int], leaves: bool) -> Iterator[Star]:
+    """A vertex with many edges needs several turns."""
+    while len(others) > EDGES_LIMIT:
+        yield Star(vertex, others[:EDGES_LIMIT], False)
+        others = others[EDGES_LIMIT:]
+    yield Star(vertex, others, leaves)
+
+
+def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
+    place, stars = _places(half), list(stars_of(graph, half))
+    must_join = {graph.start: graph.apex, graph.apex: graph.start}
+    seen: dict[int, int] = {}  # by place
+    for star in stars:
+        vertex, centre, others = star.vertex, place[star.vertex], [place[u] for u in star.others]
+        levels = {centre, *seen, *others}
+        if star is stars[-1]:  # Even a vertex that this half never touches has a level.
+            levels.update(map(place.__getitem__, half.separator))
+        ordered = sorted(levels if star.leaves else {-1, *levels})
+        forced = must_join.get(vertex)
+        yield Turn(
+            tuple([seen.get(level, 0) for level in ordered]),
+            ordered.index(centre),
+            tuple([ordered.index(other) for other in others]),
+            ordered.index(place[forced]) if forced is not None and forced in star.others else None,
+            star.leaves * sum(other < graph.size for other in graph.neighbours[vertex]),
+        )
+        for other in others:
+            seen[other] = 2 if other in seen else 1
+        if star.leaves:
+            seen.pop(centre, None)
+        else:
+            seen[centre] = min(2, seen.get(centre, 0) + len(others))
+
+
+def _places(half: Half) -> dict[int, int]:
+    return {vertex: place for place, vertex in enumerate(half.order + half.separator)}
+
+
+def choices_of(turn: Turn) -> list[tuple[int, ...]]:
+    """The sets of edges that the vertex may take, as indexes into `turn.others`."""
+    fewest = 2 - turn.seen[0] if turn.centre == 0 else 0
+    return [
+        edges
+        for count in range(fewest, 3)
+        for edges in combinations(range(len(turn.others)), count)
+        if len(levels := {turn.others[edge] for edge in edges}) == count  # Not two parallel ones.
+        and (turn.forced is None or turn.forced in levels)
+    ]
+
+
+@functools.lru_cache(maxsize=1024)
+def arrays_of(turn: Turn) -> tuple[NDArray[np.int8], NDArray[np.uint8]]:
+    """What each choice of edges adds to each level's degree, and which levels are new."""
+    choices = choices_of(turn)
+    adds = np.zeros((len(choices), len(turn.seen)), np.int8)
+    for row, edges in zip(adds, choices, strict=True):
+        row[turn.centre] = len(edges) - (2 if turn.centre == 0 else 0)
+        for edge in edges:
+            row[turn.others[edge]] = 1
+    return adds, np.array([degree == 0 for degree in turn.seen], np.uint8)

@@ -1,0 +1,40 @@
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+
+from knightcore.sweep.blocks cimport Block
+from knightcore.sweep.linker cimport IndexedNode
+
+
+cdef struct Entry:
+    # Where a pattern's block is in its chunk, and its form.
+    uint32_t offset  # from the start of the chunk, in words of eight bytes
+    uint32_t listed
+    uint32_t bits
+
+
+cdef struct Chunk:
+    const char* data
+    uint32_t first  # pattern
+    uint32_t stop
+
+
+cdef inline Block block_in(const Chunk* chunk, uint32_t pattern) noexcept nogil:
+    cdef Entry entry = (<const Entry*>chunk.data)[pattern - chunk.first]
+    return Block(chunk.data + 8 * <size_t>entry.offset, entry.listed, entry.bits)
+
+
+@cython.final
+cdef class Layer:
+    cdef readonly list chunks
+    cdef readonly int width
+    cdef Chunk* table
+    cdef size_t chunk_count
+    cdef IndexedNode* nodes
+    cdef int32_t root
+
+    cdef int find(self, uint32_t pattern, Block* block) except -1 nogil
+    cdef void spell(self, uint32_t pattern, uint8_t* degrees) noexcept nogil
+    cdef int index_of(self, const uint8_t* degrees, uint32_t* pattern) except -1 nogil
+
+
+cdef object count_in(const Block* block, uint32_t rank)
