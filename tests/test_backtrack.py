@@ -1,4 +1,4 @@
-"""The kernel, its twin and the pruning, against the definitions."""
+"""The kernel, the fallback and the pruning, against the definitions."""
 
 import functools
 import math
@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, Search
-from knights._backtrack.driver import Backtracker
-from knights._backtrack.stack import ORDERS
+from knights._backtrack.stack import MOVE_ORDERS
 from knights._model.problem import make_problem
+from knights._search.board_search import BoardSearch
 from problems import larger_problem, problems
 
 pytestmark = pytest.mark.kernel
@@ -44,12 +44,12 @@ def place_in_order(board, order, path):
 
 
 def run_to_the_end(arguments, order, backend, prune):
-    search = Backtracker(make_problem(**arguments), order, backend, prune=prune)
+    search = BoardSearch(make_problem(**arguments), order, backend, prune=prune)
     return [list(tour) for tour in iter(search.next_tour, None)], search.stats
 
 
 @settings(max_examples=250)
-@given(problems(), st.sampled_from(ORDERS), st.booleans())
+@given(problems(), st.sampled_from(MOVE_ORDERS), st.booleans())
 def test_both_back_ends_give_every_tour_in_order_by_the_same_steps(arguments, order, prune):
     expected = oracle.all_tours(**arguments)
     expected.sort(key=lambda path: place_in_order(arguments["board"], order, path))
@@ -80,7 +80,7 @@ def test_both_back_ends_take_the_same_steps_to_find_that_there_is_no_tour(argume
 
 
 def first_tours(arguments, order, backend, *, prune=True, opening=(), steps):
-    search = Backtracker(make_problem(**arguments), order, backend, prune=prune)
+    search = BoardSearch(make_problem(**arguments), order, backend, prune=prune)
     for square in opening[search.depth :]:
         search.push(square)
     tours = []
@@ -91,27 +91,27 @@ def first_tours(arguments, order, backend, *, prune=True, opening=(), steps):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_surveys_cut_no_tour(seed):
-    arguments, order = larger_problem(seed), ORDERS[seed % 3]
+    arguments, order = larger_problem(seed), MOVE_ORDERS[seed % 3]
     search = functools.partial(first_tours, arguments, order, "compiled", steps=3_000_000)
     known = list(search()[0][-1])
     assert oracle.is_tour(path=known, **arguments)
     # Without pruning a search may find nothing to compare, so it is led along a tour until it does.
     for played in range(len(known)):
-        plain, plain_search = search(prune=False, opening=known[:played])
-        if plain:
+        unpruned, unpruned_search = search(prune=False, opening=known[:played])
+        if unpruned:
             break
     pruned, _ = search(opening=known[:played])
-    assert plain
-    assert plain == (pruned if plain_search.exhausted else pruned[: len(plain)])
+    assert unpruned
+    assert unpruned == (pruned if unpruned_search.exhausted else pruned[: len(unpruned)])
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_twin_surveys_as_the_kernel_does(seed):
-    arguments, order = larger_problem(seed), ORDERS[seed % 3]
+def test_the_fallback_surveys_as_the_kernel_does(seed):
+    arguments, order = larger_problem(seed), MOVE_ORDERS[seed % 3]
     tours, kernel = first_tours(arguments, order, "compiled", steps=1500)
-    twin_tours, twin = first_tours(arguments, order, "python", steps=1500)
+    fallback_tours, fallback = first_tours(arguments, order, "python", steps=1500)
     assert tours
-    assert (twin_tours, twin.stats, twin.path()) == (tours, kernel.stats, kernel.path())
+    assert (fallback_tours, fallback.stats, fallback.path()) == (tours, kernel.stats, kernel.path())
 
 
 def pushes_to_first_tour(board, **arguments):
@@ -124,7 +124,7 @@ def pushes_to_first_tour(board, **arguments):
     return None
 
 
-@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("order", MOVE_ORDERS)
 @pytest.mark.parametrize("closed", [False, True])
 def test_the_first_tour_comes_at_once_from_every_square_of_the_chessboard(order, closed):
     for start in oracle.squares(Board(8)):

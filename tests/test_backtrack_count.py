@@ -8,9 +8,8 @@ from hypothesis import given, settings
 import oracle
 from knights import Board, Search, SearchTimeout, count_tours, iter_tours
 from knights._backtrack import stack
-from knights._backtrack.branches import Worker
-from knights._backtrack.count import count_by_backtracking
-from knights._backtrack.estimate import estimate_steps
+from knights._backtrack.branches import BranchCounter
+from knights._count.searching import count_by_backtracking, estimate_steps
 from knights._model.problem import make_problem
 from knights._run.deadline import Deadline
 from problems import larger_problem, problems
@@ -75,14 +74,14 @@ def test_progress_rises_to_the_whole_on_the_calling_thread(workers):
 
 
 def test_a_thread_that_fails_spoils_the_count(monkeypatch):
-    advance, calls = Worker.advance, itertools.count()
+    advance, calls = BranchCounter.advance, itertools.count()
 
     def failing(worker, branch):
         if next(calls) == 5:
             raise MemoryError
         return advance(worker, branch)
 
-    monkeypatch.setattr(Worker, "advance", failing)
+    monkeypatch.setattr(BranchCounter, "advance", failing)
     with pytest.raises(MemoryError):
         count(6, threads=3)
 

@@ -4,10 +4,10 @@ import signal
 import pytest
 
 from knights import Search
-from knights._backtrack.driver import Backtracker
 from knights._cli import main
 from knights._cli.frame import frame
 from knights._model.problem import make_problem
+from knights._search.board_search import BoardSearch
 from terminal import on_terminal
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
@@ -40,7 +40,7 @@ def test_a_run_without_a_tour_says_why(arguments, status, message, capsys):
 
 def test_a_large_board_is_cut_to_the_part_around_the_knight(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    lines = frame(Backtracker(make_problem(100, (70, 70)), "fixed", "compiled"), 60, 20)
+    lines = frame(BoardSearch(make_problem(100, (70, 70)), "fixed", "compiled"), 60, 20)
     assert len(lines) < 20
     assert max(map(len, lines)) < 60
     board = "\n".join(lines[2:-4])

@@ -14,14 +14,16 @@ import oracle
 from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, find_tour, iter_tours
 from knights._backtrack.driver import Backtracker
 from knights._find import ladder
-from knights._find.circuit import Layout, make_circuit
-from knights._find.job import Job
-from knights._find.restarts import backtrack, restart_in_mirrors
+from knights._find.circuit import make_circuit
+from knights._find.context import Context
+from knights._find.race import race
+from knights._find.restarts import backtrack, keep_restarting
 from knights._find.sat import solve_by_sat
-from knights._find.turns import take_turns
+from knights._model.graph import graph_of, on_graph
 from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
 from knights._run.deadline import Deadline
+from knights._search.board_search import BoardSearch
 from problems import problems
 
 pytestmark = pytest.mark.kernel
@@ -45,18 +47,14 @@ def checked(board, seed=None, backend="auto", **wishes):
     return tour
 
 
+def alone(racer, problem, seed=0):
+    graph = graph_of(problem.board)
+    context = Context(seed, Deadline(60), "compiled")
+    return graph.tour(race([(racer(on_graph(problem, graph), context), 1)]))
+
+
 def by_sat(problem):
-    layout = Layout(problem.board)
-    job = Job(1, Deadline(60), "compiled")
-    return take_turns([(solve_by_sat(problem, layout, make_circuit(layout, problem), job), 1)])
-
-
-def by_restarts(problem, seed):
-    return take_turns([(restart_in_mirrors(problem, Job(seed, Deadline(60), "compiled")), 1)])
-
-
-def by_backtracking(problem):
-    return take_turns([(backtrack(problem, Job(0, Deadline(60), "compiled")), 1)])
+    return alone(lambda task, context: solve_by_sat(task, make_circuit(task), context), problem)
 
 
 def never_decides(*_):
@@ -98,8 +96,8 @@ def test_each_exact_method_agrees_with_brute_force(wishes):
     tours = oracle.all_tours(**wishes)
     if problem.size == 1 or find_obstacle(problem):
         return
-    mirrored = [functools.partial(by_restarts, seed=seed) for seed in range(8)]
-    for method in by_sat, by_backtracking, *mirrored:
+    restarts = [functools.partial(alone, keep_restarting, seed=seed) for seed in range(8)]
+    for method in by_sat, functools.partial(alone, backtrack), *restarts:
         if tours:
             assert oracle.is_tour(path=method(problem), **wishes)
         else:
@@ -180,7 +178,7 @@ def test_reasons(board, wishes, words, extra):
 
 
 def test_a_count_of_zero_settles_a_narrow_board(backend, monkeypatch):
-    withdraw(monkeypatch, "backtrack", "restart_in_mirrors")  # they might get there first
+    withdraw(monkeypatch, "backtrack", "keep_restarting")  # they might get there first
     monkeypatch.setitem(sys.modules, "pysat", None)
     with pytest.raises(NoTourError, match="comes to 0"):
         find_tour((3, 8), start=(1, 2), timeout=60, backend=backend)
@@ -196,13 +194,13 @@ def test_methods_share_the_time_as_asked():
         return name
 
     methods = [(method("long turns", 10), 1), (iter(()), 5), (method("short turns", 1), 3)]
-    assert take_turns(methods) == "short turns"
+    assert race(methods) == "short turns"
     assert 200 <= spent["long turns"] <= 210
 
 
 def test_finding_does_little_more_work_than_listing(monkeypatch):
     clues = planted_clues(10, 12, seed=10)
-    listing = Backtracker(make_problem(10, clues=clues), "warnsdorff", "compiled")
+    listing = BoardSearch(make_problem(10, clues=clues), "warnsdorff", "compiled")
     first = listing.next_tour()
     assert listing.stats.pops > 1000, "the puzzle should take many turns"
     searches, begin = [], Backtracker.__init__
@@ -214,15 +212,15 @@ def test_finding_does_little_more_work_than_listing(monkeypatch):
     monkeypatch.setattr(Backtracker, "__init__", recorded)
     monkeypatch.setitem(sys.modules, "pysat", None)
     assert checked(Board(10), clues=clues)
-    assert sum(search.work for search in searches) < 2 * listing.work
+    assert sum(search.stack.work for search in searches) < 2 * listing.stack.work
 
-    withdraw(monkeypatch, "restart_in_mirrors")
+    withdraw(monkeypatch, "keep_restarting")
     assert find_tour(10, clues=clues) == first
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_contest_ends_alike_on_both_back_ends(seed, monkeypatch):
-    monkeypatch.setattr("knights._find.restarts._TURN_WORK", 1)
+    monkeypatch.setattr("knights._find.restarts._LAP_WORK", 1)
     wishes = {"board": Board(8), "clues": planted_clues(8, 8, seed), "seed": seed}
     assert checked(**wishes, backend="compiled") == checked(**wishes, backend="python")
 
@@ -273,6 +271,6 @@ def test_time_outs(board, backend):
 
 def test_a_time_out_names_the_missing_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pysat", None)
-    monkeypatch.setattr(ladder, "take_turns", lambda _: Deadline(0).check())
+    monkeypatch.setattr(ladder, "race", lambda _: Deadline(0).check())
     with pytest.raises(SearchTimeout, match=r"knights\[sat\]"):
         find_tour(8, clues={30: "e4"})

@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 from knights import Board, Search, iter_tours
-from knights._backtrack.driver import Backtracker
+from knights._search.board_search import BoardSearch
 
 pytestmark = pytest.mark.kernel
 
@@ -24,8 +24,9 @@ PROBLEMS = {
 # The modules that hold a search's position. To them, Ctrl-C in any other is Ctrl-C in a call.
 WATCHED = {
     "knights._backtrack.driver",
-    "knights._backtrack.sharing",
+    "knights._search.sharing",
     "knights._fallback.backtrack.stack",
+    "knights._search.board_search",
     "knights._search.listing",
     "knights._search.search",
 }
@@ -125,7 +126,7 @@ def test_the_repair_may_be_interrupted_too(backend, monkeypatch):
     for _ in ctrl_c.runs():
         search = Search(SQUARE, "a1", backend=backend)
         with monkeypatch.context() as patch:
-            patch.setattr(Backtracker, "tour", Mock(side_effect=KeyboardInterrupt))
+            patch.setattr(BoardSearch, "tour", Mock(side_effect=KeyboardInterrupt))
             with pytest.raises(KeyboardInterrupt):
                 search.next_tour()
         ctrl_c.call(search.moves)

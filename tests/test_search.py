@@ -10,8 +10,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 import oracle
 from knights import Board, InputError, Search, iter_tours
-from knights._backtrack.stack import ORDERS
-from knights._fallback.backtrack.links import Links
+from knights._backtrack.stack import MOVE_ORDERS
+from knights._fallback.backtrack.edges import Edges
 from problems import larger_problem, problems
 from test_backtrack import place_in_order
 
@@ -110,7 +110,7 @@ class Searches(RuleBasedStateMachine):
 
     @initialize(
         arguments=problems() | st.integers(0, 99).map(larger_problem),
-        order=st.sampled_from(ORDERS),
+        order=st.sampled_from(MOVE_ORDERS),
         prune=st.booleans(),
     )
     def begin(self, arguments, order, prune):
@@ -298,7 +298,7 @@ def test_a_damaged_search_is_refused(damage, backend, monkeypatch):
 
 @pytest.mark.parametrize("call", [1, 7, 50, 200])
 def test_a_search_goes_on_rightly_after_ctrl_c_in_a_deduction(call, monkeypatch):
-    search, rule_out, calls = Search((3, 8), backend="python"), Links.rule_out, iter(range(10**9))
+    search, rule_out, calls = Search((3, 8), backend="python"), Edges.rule_out, iter(range(10**9))
 
     def interrupted(links, one, other):
         if next(calls) == call:
@@ -306,7 +306,7 @@ def test_a_search_goes_on_rightly_after_ctrl_c_in_a_deduction(call, monkeypatch)
             raise KeyboardInterrupt
         rule_out(links, one, other)
 
-    monkeypatch.setattr(Links, "rule_out", interrupted)
+    monkeypatch.setattr(Edges, "rule_out", interrupted)
     tours = []
     with pytest.raises(KeyboardInterrupt):
         tours.extend(iter(search.next_tour, None))
@@ -324,7 +324,7 @@ def test_ctrl_c_does_not_wait_for_the_repair_and_may_stop_that_too(monkeypatch):
 
     tours = [search.next_tour()]
     with monkeypatch.context() as patch:
-        patch.setattr(Links, "rule_out", interrupted)
+        patch.setattr(Edges, "rule_out", interrupted)
         for _ in range(2):
             with pytest.raises(KeyboardInterrupt):
                 tours.extend(iter(search.next_tour, None))

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.kernel
 @pytest.fixture(autouse=True)
 def _only_tiling(monkeypatch):
     """Fail if tiling gives up, which the slower methods would otherwise hide."""
-    monkeypatch.setattr(ladder, "MAX_MERGED", ladder.MAX_BLOCK)
+    monkeypatch.setattr(ladder, "MAX_MERGED", ladder.MAX_TILE)
 
 
 def assert_tour(tour, shape, start=None, end=None, closed=False):

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import final
 
 import numpy as np
@@ -9,8 +10,9 @@ class Cover:
         self,
         offsets: NDArray[np.int32],
         targets: NDArray[np.int32],
-        links: NDArray[np.int32],
+        partners: NDArray[np.int32],
         seed: int,
+        heartbeat: Callable[[], object],
     ) -> None: ...
     def fill(self, vertex: int, work: int) -> tuple[int, bool]: ...
     def merge(self) -> int: ...

@@ -1,8 +1,9 @@
-"""Covers a bipartite graph with cycles, and merges them. `knights._fallback.cycles` is the twin.
+"""Covers a graph with cycles, and merges them.
 
-A *link* is an edge in use. The links form a *cover* when every vertex has two. An *alternating
-path* takes unused edges and links in turn; swapping the two kinds along it gives each of its ends
-one more link, and leaves the count of every other vertex as it was.
+Two vertices are *partners* if the edge between them is in use. The used edges form a *cover* when
+every vertex has two. An *alternating path* takes an unused edge, a used one, and so on; swapping
+the two kinds along it gives each of its ends one more partner, and every other vertex as many as
+it had. In a bipartite graph, the search for such a path misses none.
 """
 
 cimport cython
@@ -19,33 +20,39 @@ cdef uint64_t INCREMENT = 1442695040888963407
 
 @cython.final
 cdef class Cover:
-    """Links on the graph in which v's neighbours are `targets[offsets[v]:offsets[v + 1]]`."""
+    """Used edges in the graph where v's neighbours are `targets[offsets[v]:offsets[v + 1]]`.
+
+    Each pass over the graph begins by calling `heartbeat`, which may raise.
+    """
 
     cdef const int32_t[::1] offsets, targets
-    cdef int32_t[:, ::1] links  # each vertex's two partners, or NONE
+    cdef int32_t[:, ::1] partners  # two for each vertex, or NONE
     cdef int32_t[::1] came_from  # NONE for every vertex between searches
     cdef int32_t[::1] queue
     cdef int32_t[::1] leader  # a union-find forest of the cycles
     cdef int32_t size
     cdef int64_t work  # vertices that searches have visited
     cdef uint64_t random
+    cdef object heartbeat
 
-    def __init__(self, offsets, targets, links, uint64_t seed):
+    def __init__(self, offsets, targets, partners, uint64_t seed, heartbeat):
+        self.heartbeat = heartbeat
         self.offsets = offsets
         self.targets = targets
-        self.links = links
-        self.size = len(links)
+        self.partners = partners
+        self.size = len(partners)
         self.random = seed
         self.came_from = np.full(self.size, NONE, np.int32)
         self.queue = np.empty(self.size, np.int32)
         self.leader = np.empty(self.size, np.int32)
 
     def fill(self, int32_t vertex, int64_t work):
-        """Give two links to each vertex from `vertex` on, until about `work` is spent.
+        """Give two partners to each vertex from `vertex` on, until about `work` is spent.
 
-        Returns the vertex reached, and whether it is stuck, which proves that no cover exists.
+        Returns the vertex reached, and whether it is stuck, with no alternating path found.
         """
         cdef bint stuck = False
+        self.heartbeat()
         with nogil:
             self.work = 0
             while vertex < self.size and self.work < work and not stuck:
@@ -56,11 +63,12 @@ cdef class Cover:
         return vertex, stuck
 
     def merge(self):
-        """Join cycles wherever two links can be exchanged for two edges; return how many remain.
+        """Join cycles wherever two used edges can be exchanged for two others; count the rest.
 
         This and the methods below need a complete cover.
         """
         cdef int32_t cycles, vertex, edge
+        self.heartbeat()
         with nogil:
             cycles = self.label()
             for vertex in range(self.size):
@@ -76,6 +84,7 @@ cdef class Cover:
         The repairs share about two passes over the graph; one that needs more is given up.
         """
         cdef int32_t vertex, edge, other, reach
+        self.heartbeat()
         with nogil:
             self.label()
             reach = least_reach + 2 * self.size // (self.count_exits() // odds + 1)
@@ -93,19 +102,19 @@ cdef class Cover:
                 order[step] = vertex
                 previous, vertex = vertex, self.onward(vertex, previous)
 
-    # Links
+    # Partners
 
-    cdef inline bint is_linked(self, int32_t one, int32_t other) noexcept nogil:
-        return self.links[one, 0] == other or self.links[one, 1] == other
+    cdef inline bint are_partners(self, int32_t one, int32_t other) noexcept nogil:
+        return self.partners[one, 0] == other or self.partners[one, 1] == other
 
     cdef inline bint has_room(self, int32_t vertex) noexcept nogil:
-        return self.is_linked(vertex, NONE)
+        return self.are_partners(vertex, NONE)
 
     cdef inline int32_t onward(self, int32_t vertex, int32_t previous) noexcept nogil:
-        return self.links[vertex, 1 if self.links[vertex, 0] == previous else 0]
+        return self.partners[vertex, 1 if self.partners[vertex, 0] == previous else 0]
 
-    cdef inline void relink(self, int32_t vertex, int32_t old, int32_t new) noexcept nogil:
-        self.links[vertex, 0 if self.links[vertex, 0] == old else 1] = new
+    cdef inline void repartner(self, int32_t vertex, int32_t old, int32_t new) noexcept nogil:
+        self.partners[vertex, 0 if self.partners[vertex, 0] == old else 1] = new
 
     cdef inline int32_t below(self, int32_t bound) noexcept nogil:
         self.random = self.random * MULTIPLIER + INCREMENT
@@ -116,7 +125,7 @@ cdef class Cover:
     cdef bint augment(self, int32_t origin, int32_t avoided, int32_t reach) noexcept nogil:
         """Swap along a shortest alternating path from `origin` to another vertex with room."""
         cdef int32_t head = 0, tail = 1, goal = NONE
-        cdef int32_t vertex, first, degree, turn, index, other, slot, partner
+        cdef int32_t vertex, first, degree, skip, index, other, slot, partner
         self.queue[0] = origin
         self.came_from[origin] = origin
         while goal == NONE and head < min(tail, reach):
@@ -124,19 +133,19 @@ cdef class Cover:
             head += 1
             first = self.offsets[vertex]
             degree = self.offsets[vertex + 1] - first
-            turn = self.below(degree)
-            for index in range(turn, turn + degree):
+            skip = self.below(degree)
+            for index in range(skip, skip + degree):
                 other = self.targets[first + (index if index < degree else index - degree)]
                 if other == avoided or self.came_from[other] != NONE:
                     continue
-                if self.is_linked(vertex, other):
+                if self.are_partners(vertex, other):
                     continue
                 self.came_from[other] = vertex
                 if self.has_room(other):
                     goal = other
                     break
                 for slot in range(2):
-                    partner = self.links[other, slot]
+                    partner = self.partners[other, slot]
                     if self.came_from[partner] == NONE:
                         self.came_from[partner] = other
                         self.queue[tail] = partner
@@ -151,11 +160,11 @@ cdef class Cover:
         cdef int32_t other = goal, dropped = NONE, vertex
         while True:
             vertex = self.came_from[other]
-            self.relink(other, dropped, vertex)
+            self.repartner(other, dropped, vertex)
             if vertex == origin:
-                self.relink(vertex, NONE, other)
+                self.repartner(vertex, NONE, other)
                 return
-            self.relink(vertex, self.came_from[vertex], other)
+            self.repartner(vertex, self.came_from[vertex], other)
             other, dropped = self.came_from[vertex], vertex
 
     cdef void forget(self, int32_t head, int32_t tail) noexcept nogil:
@@ -168,20 +177,20 @@ cdef class Cover:
                 self.came_from[self.targets[edge]] = NONE
 
     cdef void force(self, int32_t one, int32_t other, int32_t reach) noexcept nogil:
-        """Link `one` to `other` and repair the cover, or change nothing."""
-        if self.is_linked(one, other):
+        """Use the edge from `one` to `other` and repair the cover, or change nothing."""
+        if self.are_partners(one, other):
             return
-        cdef int32_t mine = self.links[one, self.below(2)]
-        cdef int32_t theirs = self.links[other, self.below(2)]
-        self.relink(one, mine, other)
-        self.relink(other, theirs, one)
-        self.relink(mine, one, NONE)
-        self.relink(theirs, other, NONE)
+        cdef int32_t mine = self.partners[one, self.below(2)]
+        cdef int32_t theirs = self.partners[other, self.below(2)]
+        self.repartner(one, mine, other)
+        self.repartner(other, theirs, one)
+        self.repartner(mine, one, NONE)
+        self.repartner(theirs, other, NONE)
         if not self.augment(theirs, other, reach):
-            self.relink(one, other, mine)
-            self.relink(other, one, theirs)
-            self.relink(mine, NONE, one)
-            self.relink(theirs, NONE, other)
+            self.repartner(one, other, mine)
+            self.repartner(other, one, theirs)
+            self.repartner(mine, NONE, one)
+            self.repartner(theirs, NONE, other)
 
     # Cycles
 
@@ -209,14 +218,14 @@ cdef class Cover:
         if self.cycle_of(one) == self.cycle_of(other):
             return False
         for slot in range(2):
-            mine = self.links[one, slot]
+            mine = self.partners[one, slot]
             for edge in range(self.offsets[mine], self.offsets[mine + 1]):
                 theirs = self.targets[edge]
-                if self.is_linked(other, theirs):
-                    self.relink(one, mine, other)
-                    self.relink(other, theirs, one)
-                    self.relink(mine, one, theirs)
-                    self.relink(theirs, other, mine)
+                if self.are_partners(other, theirs):
+                    self.repartner(one, mine, other)
+                    self.repartner(other, theirs, one)
+                    self.repartner(mine, one, theirs)
+                    self.repartner(theirs, other, mine)
                     self.leader[self.cycle_of(other)] = self.cycle_of(one)
                     return True
         return False

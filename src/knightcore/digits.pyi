@@ -14,7 +14,7 @@ def spell(
     serial: int,
     columns: int,
     gap: bytes,
-    turn: bytes,
+    line_end: bytes,
     head: bytes,
     tail: bytes,
     foot: bytes,

@@ -41,7 +41,7 @@ def spell(
     uint64_t serial,
     Py_ssize_t columns,
     bytes gap,
-    bytes turn,
+    bytes line_end,
     bytes head,
     bytes tail,
     bytes foot,
@@ -51,16 +51,16 @@ def spell(
 ):
     """Each row of `numbers` as a table, which begins in `first_column` of its `columns`.
 
-    `gap` parts two numbers, `turn` two lines, and `head` and `tail` enclose the table. A `foot`
+    `gap` parts two numbers, `line_end` two lines, and `head` and `tail` enclose the table. A `foot`
     follows the table's number, counted from `serial`. Numbers are padded to `width`; `lettered`
     writes the first of each line as a column's letters, and `dotted` writes 0 as a dot.
     """
-    cdef Text head_text = text_of(head), gap_text = text_of(gap), turn_text = text_of(turn)
+    cdef Text head_text = text_of(head), gap_text = text_of(gap), line_end_text = text_of(line_end)
     cdef Text tail_text = text_of(tail), foot_text = text_of(foot)
     width = min(width, WIDEST)
     cdef Py_ssize_t tables = numbers.shape[0], count = numbers.shape[1], table, index, column
     cdef Py_ssize_t frame = head_text.size + tail_text.size + WIDEST + foot_text.size
-    cdef Py_ssize_t most = tables * (frame + count * (WIDEST + gap_text.size + turn_text.size))
+    cdef Py_ssize_t most = tables * (frame + count * (WIDEST + gap_text.size + line_end_text.size))
     cdef int32_t number
     cdef char *text = <char *>PyMem_Malloc(most)
     if text == NULL:
@@ -73,7 +73,7 @@ def spell(
                 column = first_column
                 for index in range(count):
                     if column == columns:
-                        out = put_text(out, turn_text)
+                        out = put_text(out, line_end_text)
                         column = 0
                     elif index:
                         out = put_text(out, gap_text)

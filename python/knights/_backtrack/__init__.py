@@ -1,1 +1,1 @@
-"""Backtracking: the stack of either back end, and the searches that run on it."""
+"""The backtracking engine: the stack of either back end, and the searches of a graph on it."""

@@ -1,17 +1,14 @@
 """Counting by backtracking, on one thread or several.
 
-Workers count a slice at a time. One whose branch outlasts a slice sheds part of it, so there is
+Counters count a slice at a time. One whose branch outlasts a slice sheds part of it, so there is
 soon work for every thread. Work that fits in single slices starts no thread.
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from knights._backtrack.branches import Branch, Outcome, Worker
-from knights._backtrack.stack import cell_of
-from knights._backtrack.starts import is_hopeless, searched_starts
-from knights._model.problem import Problem
-from knights._model.symmetry import mirrored_starts
+from knights._backtrack.branches import Branch, BranchCounter, Outcome
+from knights._model.graph import GraphProblem
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 from knights._run.progress import Report
@@ -21,21 +18,30 @@ STEPS_PER_SECOND: dict[Backend, float] = {"compiled": 1e8, "python": 1e6}
 _REPORT_SECONDS = 0.05
 
 
-def count_by_backtracking(
-    problem: Problem, *, backend: Backend, threads: int, deadline: Deadline, report: Report
+def count_tours(
+    problem: GraphProblem,
+    alike_starts: Iterable[list[int]],
+    backend: Backend,
+    threads: int,
+    deadline: Deadline,
+    report: Report,
 ) -> int:
-    """The exact count. `report` is given the fraction done, on the calling thread."""
-    worker, tally = Worker(problem, backend), _Tally(problem)
-    alone = threads == 1 or backend == "python"  # which holds the GIL
+    """The exact count. `report` is given the fraction done, on the calling thread.
+
+    `alike_starts` has every vertex that is neither a clue nor the end, in sets that begin equally
+    many tours. It is read only if the start is open.
+    """
+    counter, tally = BranchCounter(problem, backend), _Tally(_roots(problem, alike_starts))
+    alone = threads == 1 or backend == "python"  # the fallback holds the GIL
 
     def check_in() -> None:
         deadline.check()
         report(min(tally.done, 1.0))
 
-    while branch := worker.branch or tally.next_branch():
-        tally.record(worker.advance(branch))
-        if worker.branch and not alone:
-            _Crew(problem, tally).finish(worker, threads, check_in)
+    while branch := counter.branch or tally.next_branch():
+        tally.record(counter.advance(branch))
+        if counter.branch and not alone:
+            _Crew(problem, tally).finish(counter, threads, check_in)
         check_in()
     return tally.tours
 
@@ -43,14 +49,14 @@ def count_by_backtracking(
 class _Tally:
     """The branches left to count, and what the others came to."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, roots: Iterator[Branch]) -> None:
         self.tours = 0
         self.done = 0.0
-        self._starts = _whole_branches(problem)
+        self._roots = roots
         self._shed: list[Branch] = []  # last in, first out, which keeps it short
 
     def next_branch(self) -> Branch | None:
-        return self._shed.pop() if self._shed else next(self._starts, None)
+        return self._shed.pop() if self._shed else next(self._roots, None)
 
     def record(self, outcome: Outcome) -> None:
         self.tours += outcome.tours
@@ -58,58 +64,56 @@ class _Tally:
         self._shed += outcome.shed
 
 
-def _whole_branches(problem: Problem) -> Iterator[Branch]:
-    board = problem.board
+def _roots(problem: GraphProblem, alike_starts: Iterable[list[int]]) -> Iterator[Branch]:
     if problem.start is not None or problem.cycles_once:
-        yield Branch((cell_of(board, next(searched_starts(problem))),), 1, 1.0)
+        yield Branch((next(problem.searched_starts()),), 1, 1.0)
         return
-    free_squares = problem.size - len(problem.clues) - (problem.end is not None)
-    for images in mirrored_starts(problem):
-        weight = 0 if is_hopeless(problem, images[0]) else len(images)
-        yield Branch((cell_of(board, images[0]),), weight, len(images) / free_squares)
+    for starts in alike_starts:
+        weight = 0 if problem.is_hopeless(starts[0]) else len(starts)
+        yield Branch((starts[0],), weight, len(starts) / (problem.size - len(problem.given())))
 
 
 class _Crew:
     """Threads that take branches from one tally until none is left."""
 
-    def __init__(self, problem: Problem, tally: _Tally) -> None:
+    def __init__(self, problem: GraphProblem, tally: _Tally) -> None:
         self._problem = problem
         self._changed = threading.Condition()  # guards all that follows
         self._tally = tally
-        self._busy = 1  # workers that hold a branch, and so may yet shed more; `first` does
+        self._busy = 1  # counters that hold a branch, and so may yet shed more
         self._stopped = False
 
-    def finish(self, first: Worker, threads: int, check_in: Callable[[], None]) -> None:
+    def finish(self, first: BranchCounter, threads: int, check_in: Callable[[], None]) -> None:
         from concurrent.futures import ThreadPoolExecutor, wait
 
         with ThreadPoolExecutor(threads, thread_name_prefix="knights") as pool:
             try:
-                workers = [first, *[None] * (threads - 1)]
-                jobs = [pool.submit(self._serve, worker) for worker in workers]
-                while wait(jobs, _REPORT_SECONDS).not_done:
+                counters = [first, *[None] * (threads - 1)]
+                futures = [pool.submit(self._serve, counter) for counter in counters]
+                while wait(futures, _REPORT_SECONDS).not_done:
                     check_in()
             finally:
                 self._stop()
-        for job in jobs:
-            job.result()
+        for future in futures:
+            future.result()
 
-    def _serve(self, worker: Worker | None) -> None:
+    def _serve(self, counter: BranchCounter | None) -> None:
         try:
-            while branch := self._take(worker):
-                worker = worker or Worker(self._problem, "compiled")
-                outcome = worker.advance(branch)
+            while branch := self._take(counter):
+                counter = counter or BranchCounter(self._problem, "compiled")
+                outcome = counter.advance(branch)
                 with self._changed:
                     self._tally.record(outcome)
-                    self._busy -= worker.branch is None
+                    self._busy -= counter.branch is None
                     self._changed.notify(len(outcome.shed))
         finally:  # either all is counted, or this thread's failure spoils the count
             self._stop()
 
-    def _take(self, worker: Worker | None) -> Branch | None:
+    def _take(self, counter: BranchCounter | None) -> Branch | None:
         with self._changed:
             while not self._stopped:
-                if worker and worker.branch:
-                    return worker.branch
+                if counter and counter.branch:
+                    return counter.branch
                 if branch := self._tally.next_branch():
                     self._busy += 1
                     return branch

@@ -9,10 +9,8 @@ estimate would nearly always be far too low.
 import math
 from collections.abc import Callable
 
-from knights._backtrack.stack import Stack, cell_of, counting_stack, is_spent, pop_to
-from knights._backtrack.starts import is_hopeless, searched_starts
-from knights._model.problem import Problem
-from knights._model.squares import Square
+from knights._backtrack.stack import Stack, counting_stack, is_spent, pop_to
+from knights._model.graph import GraphProblem
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 
@@ -26,7 +24,7 @@ _PROBING_WORK: dict[Backend, int] = {"compiled": 5_000_000, "python": 20_000}
 
 
 def estimate_steps(
-    problem: Problem, backend: Backend, deadline: Deadline | None = None, enough: float = ENDLESS
+    problem: GraphProblem, backend: Backend, deadline: Deadline, enough: float
 ) -> float:
     """About how many steps a count by backtracking takes; always the same for one problem.
 
@@ -35,35 +33,37 @@ def estimate_steps(
     import random
 
     stack = counting_stack(problem, backend)
-    chance, deadline = random.Random(0), deadline or Deadline()
+    chance = random.Random(0)
     prober = _Prober(stack, _SHORT_WORK[backend], deadline, chance.choice)
-    starts = list(searched_starts(problem))
+    starts = list(problem.searched_starts())
     chance.shuffle(starts)
-    cells, scale = _sample(problem, starts, deadline)
+    vertices, scale = _sample(problem, starts, deadline)
     total = 0.0
     for probes in range(1, _MOST_PROBES + 1):
-        total += prober.probe(cells) * scale
+        total += prober.probe(vertices) * scale
         if probes >= _FEWEST_PROBES and total / probes < 10 * stack.work:
             return total / probes  # the search would cost little more than the probes
         if total >= min(ENDLESS, enough * _MOST_PROBES) or stack.work >= _PROBING_WORK[backend]:
             break
     steps = max(1.0, total / probes)
     if not problem.clues and 0 < 2 * prober.deepest < problem.size and steps > 10 * stack.work:
-        # On a long board every probe may die early, yet the tree goes on growing as it began.
+        # In a long graph every probe may die early, yet the tree goes on growing as it began.
         return math.exp(min(math.log(steps) * problem.size / prober.deepest, math.log(ENDLESS)))
     return steps
 
 
-def _sample(problem: Problem, starts: list[Square], deadline: Deadline) -> tuple[list[int], float]:
-    """The cells of the first few starts that are not hopeless, and how many each stands for."""
-    cells = []
+def _sample(
+    problem: GraphProblem, starts: list[int], deadline: Deadline
+) -> tuple[list[int], float]:
+    """The first few starts that are not hopeless, and how many each stands for."""
+    vertices = []
     for seen, start in enumerate(starts, 1):
         deadline.check()
-        if not is_hopeless(problem, start):
-            cells.append(cell_of(problem.board, start))
-            if len(cells) == _STARTS_SAMPLED:
-                return cells, len(starts) / seen
-    return cells, 1.0
+        if not problem.is_hopeless(start):
+            vertices.append(start)
+            if len(vertices) == _STARTS_SAMPLED:
+                return vertices, len(starts) / seen
+    return vertices, 1.0
 
 
 class _Prober:
@@ -76,25 +76,25 @@ class _Prober:
         self._choose = choose
         self.deepest = 0
 
-    def probe(self, cells: list[int]) -> float:
-        """One estimate of the work below the starts in `cells`."""
+    def probe(self, vertices: list[int]) -> float:
+        """One estimate of the work below the starts in `vertices`."""
         stack, steps, width = self._stack, 0.0, 1.0
-        while cells and width < ENDLESS:
-            costs = {cell: self._cost_if_small(cell) for cell in cells}
+        while vertices and width < ENDLESS:
+            costs = {vertex: self._cost_if_small(vertex) for vertex in vertices}
             steps += width * sum(2 if cost is None else cost for cost in costs.values())
-            if not (large := [cell for cell, cost in costs.items() if cost is None]):
+            if not (large := [vertex for vertex, cost in costs.items() if cost is None]):
                 break
             width *= len(large)
             stack.push(self._choose(large))
-            cells = stack.untried_at(stack.depth)
+            vertices = stack.untried_at(stack.depth)
         pop_to(stack, 0)
         return steps
 
-    def _cost_if_small(self, cell: int) -> int | None:
+    def _cost_if_small(self, vertex: int) -> int | None:
         self._deadline.check()
         stack = self._stack
         before, floor = stack.work, stack.depth + 1
-        stack.push(cell)
+        stack.push(vertex)
         stack.run(floor, _SHORT_SEARCH, self._short_work)
         self.deepest = max(self.deepest, stack.depth)
         is_small = is_spent(stack, floor)

@@ -1,30 +1,29 @@
-"""Turns a `Problem` and a move order into a stack of either back end."""
+"""Turns a problem and a move order into a stack of either back end."""
 
 import functools
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, jumps_of, require_at_most, square_count
-from knights._model.graph import NO_CELL, colours, neighbour_table
-from knights._model.problem import Problem
-from knights._model.squares import Square
-from knights._run.backend import Backend
+from knights._errors import LimitError
+from knights._model.graph import MOST_CACHED, NO_VERTEX, Graph, GraphProblem
+from knights._run.backend import Backend, kernel
 
-Order: TypeAlias = Literal["warnsdorff", "accessibility", "fixed"]
+MoveOrder: TypeAlias = Literal["warnsdorff", "accessibility", "fixed"]
+Ties: TypeAlias = tuple[int, ...] | None  # directions, in the order that settles ties
 
-ORDERS: tuple[Order, ...] = ("warnsdorff", "accessibility", "fixed")
-MAX_CELLS = 1024 * 1024
+MOVE_ORDERS: tuple[MoveOrder, ...] = ("warnsdorff", "accessibility", "fixed")
+MAX_VERTICES = 1024 * 1024
+MAX_NEIGHBOURS = 64
 
-_MAX_CACHED_CELLS = 1024
 # The work between two looks at the clock and at Ctrl-C: some milliseconds of it.
 _SLICE_WORK: dict[Backend, int] = {"compiled": 1 << 18, "python": 1 << 11}
-_SLICE_SQUARES = 256
+_SLICE_VERTICES = 256
 
 
 class Stack(Protocol):
-    """What `knightcore.backtrack.stack.Stack` and its twin have in common; they document it.
+    """The stack of either back end, which `knightcore.backtrack.stack` documents.
 
     A call that is interrupted leaves the path, the tried moves, the tallies and the rows of the
     batch as they were after some whole step. The stack is then fit only to be read and replaced.
@@ -44,9 +43,9 @@ class Stack(Protocol):
         self, floor: int, max_steps: int, max_work: int, batch: NDArray[np.uint8] | None = None
     ) -> int: ...
     def count(self, floor: int, max_work: int) -> int: ...
-    def push(self, cell: int) -> None: ...
+    def push(self, vertex: int) -> None: ...
     def pop(self) -> int: ...
-    def cell_at(self, depth: int) -> int: ...
+    def vertex_at(self, depth: int) -> int: ...
     def tried_at(self, depth: int) -> list[int]: ...
     def untried_at(self, depth: int) -> list[int]: ...
     def moves(self) -> list[tuple[int, int]]: ...
@@ -55,20 +54,23 @@ class Stack(Protocol):
 
 
 def make_stack(
-    problem: Problem, order: Order, backend: Backend, *, prune: bool, one_way: bool
+    problem: GraphProblem,
+    order: MoveOrder,
+    backend: Backend,
+    *,
+    ties: Ties = None,
+    prune: bool,
+    one_way: bool,
 ) -> Stack:
     """An empty stack for `problem`, on which the caller pushes the start.
 
     `one_way` gives each cycle in one of its two directions.
     """
-    board = problem.board
-    check_size(board)
-    is_small = board.rows * board.cols <= _MAX_CACHED_CELLS
-    moves = (_cached_moves if is_small else _sorted_moves)(board, order, backend)
-    stack: Stack = _classes(backend)[1](
-        moves,
-        end=NO_CELL if problem.end is None else cell_of(board, problem.end),
-        clues={step: cell_of(board, square) for step, square in problem.clues},
+    sort_moves = _cached_moves if problem.size <= MOST_CACHED else _sorted_moves
+    stack: Stack = kernel("backtrack.stack", backend).Stack(
+        sort_moves(problem.graph, order, ties, backend),
+        end=NO_VERTEX if problem.end is None else problem.end,
+        clues=dict(problem.clues),
         closed=problem.closed,
         one_way=one_way,
         warnsdorff=order == "warnsdorff",
@@ -77,22 +79,30 @@ def make_stack(
     return stack
 
 
-def counting_stack(problem: Problem, backend: Backend) -> Stack:
+def counting_stack(problem: GraphProblem, backend: Backend) -> Stack:
     """The stack of a count or its estimate, for which the order of the tours does not matter."""
     return make_stack(problem, "fixed", backend, prune=True, one_way=problem.cycles_once)
 
 
-def check_size(board: Board) -> None:
-    require_at_most(board, MAX_CELLS, "backtracking")
+def refusal(graph: Graph) -> LimitError | None:
+    """Why no stack can hold the graph, if none can."""
+    if graph.size > MAX_VERTICES:
+        limit = f"{MAX_VERTICES:,} {graph.nouns}, not {graph.size:,}"
+    elif graph.neighbours.shape[1] > MAX_NEIGHBOURS and graph.degrees.max() > MAX_NEIGHBOURS:
+        hub = int(graph.degrees.argmax())
+        limit = f"{MAX_NEIGHBOURS} neighbours, but {graph.name(hub)} has {graph.degrees[hub]:,}"
+    else:
+        return None
+    return LimitError(f"this needs backtracking, and the limit for that is {limit}")
 
 
-def slice_work(board: Board, backend: Backend) -> int:
-    """How much work to do at a time: less on a large board, where one push can change much."""
-    return max(1, _SLICE_WORK[backend] * _SLICE_SQUARES // max(_SLICE_SQUARES, square_count(board)))
+def slice_work(graph: Graph, backend: Backend) -> int:
+    """How much work to do at a time: less on a large graph, where one push can change much."""
+    return max(1, _SLICE_WORK[backend] * _SLICE_VERTICES // max(_SLICE_VERTICES, graph.size))
 
 
 def is_spent(stack: Stack, floor: int) -> bool:
-    """Whether the search above the first `floor` squares is over."""
+    """Whether the search above the first `floor` vertices is over."""
     return stack.depth == floor and not stack.untried_at(floor)
 
 
@@ -101,45 +111,17 @@ def pop_to(stack: Stack, depth: int) -> None:
         stack.pop()
 
 
-def cell_of(board: Board, square: Square) -> int:
-    return square[0] * board.cols + square[1]
-
-
-def _classes(backend: Backend) -> tuple[Any, Any]:
-    """The back end's `Moves` and `Stack`."""
-    if backend == "compiled":
-        import knightcore
-
-        return knightcore.backtrack.moves.Moves, knightcore.backtrack.stack.Stack
-    from knights._fallback.backtrack import moves, stack
-
-    return moves.Moves, stack.Stack
-
-
-def _sorted_moves(board: Board, order: Order, backend: Backend) -> object:
-    tables = neighbour_table(board), colours(board), _ranks(board, order), _ties(board, order)
-    return _classes(backend)[0](*tables)
+def _sorted_moves(graph: Graph, order: MoveOrder, ties: Ties, backend: Backend) -> object:
+    if error := refusal(graph):
+        raise error
+    # The part of an order that never changes: moves to vertices of lower rank come first.
+    if order == "warnsdorff":
+        ranks = -graph.remoteness()
+    else:
+        ranks = graph.degrees if order == "accessibility" else np.zeros(graph.size, np.int64)
+    directions = np.array(ties or range(graph.neighbours.shape[1]), np.int32)
+    moves = kernel("backtrack.moves", backend).Moves
+    return moves(graph.neighbours, int(graph.degrees.max()), graph.colours, ranks, directions)
 
 
 _cached_moves = functools.lru_cache(maxsize=64)(_sorted_moves)
-
-
-def _ranks(board: Board, order: Order) -> NDArray[np.int64]:
-    """The part of an order that never changes: moves to cells of lower rank come first."""
-    if order == "accessibility":
-        return board.accessibility.astype(np.int64).ravel()
-    if order == "fixed":
-        return np.zeros(board.rows * board.cols, np.int64)
-    rows, cols = np.indices((board.rows, board.cols), np.int64)
-    from_centre = (2 * rows - (board.rows - 1)) ** 2 + (2 * cols - (board.cols - 1)) ** 2
-    ranks: NDArray[np.int64] = -from_centre.ravel()
-    return ranks
-
-
-def _ties(board: Board, order: Order) -> NDArray[np.int8]:
-    """The directions, in the order that settles ties."""
-    jumps = preferred = jumps_of(board.leaper)
-    if order == "accessibility":
-        a, b = board.leaper
-        preferred = (a, -b), (b, -a), (b, a), (a, b), (-a, b), (-b, a), (-b, -a), (-a, -b)
-    return np.array([jumps.index(jump) for jump in dict.fromkeys(preferred)], np.int8)

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 
-from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
+from knights._backtrack.driver import EXHAUSTED_REASON
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
 from knights._cli.working import Working
@@ -18,6 +18,7 @@ from knights._model.tour import Tour
 from knights._obstacles import refuse_if_impossible
 from knights._run.backend import choose_backend
 from knights._run.deadline import Deadline
+from knights._search.board_search import BoardSearch
 
 _QUESTION = "Start square (row and column from 1, such as 2 3), or q to quit: "
 _QUIT = ("q", "quit", "exit")
@@ -111,7 +112,7 @@ def _tour_from(start: Square, given: Problem, args: argparse.Namespace, deadline
         if args.order is None:
             return solve(problem, seed=None, deadline=deadline, backend=args.backend)
         refuse_if_impossible(problem)
-        search = Backtracker(problem, args.order, args.backend, heartbeat=deadline.check)
+        search = BoardSearch(problem, args.order, args.backend, heartbeat=deadline.check)
         if tour := search.next_tour():
             return tour
     raise NoTourError(EXHAUSTED_REASON)

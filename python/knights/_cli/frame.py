@@ -2,16 +2,16 @@
 
 import textwrap
 
-from knights._backtrack.driver import Backtracker
 from knights._cli.screen import styled
 from knights._model.squares import Square, algebraic, column_name
+from knights._search.board_search import BoardSearch
 
 _KNIGHT_STYLE, _CANDIDATE_STYLE, _FAINT_STYLE = "1;7", "1;32", "2"
 _LEGEND = "N knight  (3) onward moves  x tried  - pruned  Ctrl-C stops"
 _LINES_OF_TEXT = 9  # around the board
 
 
-def frame(search: Backtracker, width: int, height: int) -> list[str]:
+def frame(search: BoardSearch, width: int, height: int) -> list[str]:
     """The lines for a terminal of this size. Of a large board, the part around the knight."""
 
     def fitted(text: str, most_lines: int = 1) -> list[str]:
@@ -28,14 +28,14 @@ def frame(search: Backtracker, width: int, height: int) -> list[str]:
     ]
 
 
-def tally(search: Backtracker) -> str:
+def tally(search: BoardSearch) -> str:
     stats = search.stats
     return (
         f"depth {search.depth} of {search.problem.size}, pushes {stats.pushes}, pops {stats.pops}"
     )
 
 
-def candidates(search: Backtracker) -> str:
+def candidates(search: BoardSearch) -> str:
     """The moves from the top in trying order, each with its onward count."""
     words = [
         f"{algebraic(square, search.problem.board.rows)}({onward}{fate and ' '}{fate})"
@@ -44,7 +44,7 @@ def candidates(search: Backtracker) -> str:
     return " ".join(words) or "none"
 
 
-def _moves(search: Backtracker) -> list[tuple[Square, int, str]]:
+def _moves(search: BoardSearch) -> list[tuple[Square, int, str]]:
     """Each move from the top, its onward count, and "tried", "pruned" or nothing."""
     if not search.depth:
         return []
@@ -53,7 +53,7 @@ def _moves(search: Backtracker) -> list[tuple[Square, int, str]]:
     return [(square, onward, fates.get(square, "pruned")) for square, onward in search.moves()]
 
 
-def _board_lines(search: Backtracker, width: int, height: int) -> list[str]:
+def _board_lines(search: BoardSearch, width: int, height: int) -> list[str]:
     board = search.problem.board
     margin, cell_width = len(str(board.rows)), max(4, len(str(search.problem.size)) + 2)
     top_row, top_col = search.top or (0, 0)
@@ -72,7 +72,7 @@ def _board_lines(search: Backtracker, width: int, height: int) -> list[str]:
     return [*lines, " " * margin + letters]
 
 
-def _marks(search: Backtracker) -> dict[Square, tuple[str, str]]:
+def _marks(search: BoardSearch) -> dict[Square, tuple[str, str]]:
     """The text and style of each square that is not empty."""
     marks = {square: (f"{step} ", _FAINT_STYLE) for step, square in search.problem.clues}
     marks |= {square: (f"{step} ", "") for step, square in enumerate(search.path(), 1)}

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker, Batch, Stats
+from knights._backtrack.driver import EXHAUSTED_REASON, Stats
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture
@@ -17,6 +17,7 @@ from knights._run.backend import choose_backend
 from knights._run.checks import check_integer
 from knights._run.deadline import Deadline
 from knights._run.interrupts import uninterrupted
+from knights._search.board_search import Batch, BoardSearch
 from knights._text.write import LIST_FORMATS, TourWriter
 
 _TRY_FIND = "for just one, `knights find` is quicker"
@@ -88,7 +89,7 @@ class _Listing:
         self._deadline = Deadline(args.timeout)
         self._backend = choose_backend(args.backend)
         self._writer = TourWriter(problem.board, args.format or "grid", self._backend)
-        self._search: Backtracker | None = None
+        self._search: BoardSearch | None = None
 
     @property
     def count(self) -> int:
@@ -122,7 +123,7 @@ class _Listing:
         problem, args = self._problem, self._args
         if args.prune or not args.stats:  # Unpruned statistics need the search to run.
             refuse_if_impossible(problem)
-        self._search = Backtracker(
+        self._search = BoardSearch(
             problem, args.order, self._backend, prune=args.prune, heartbeat=self._check_time
         )
         if problem.cycles_once:

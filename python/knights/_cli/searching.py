@@ -3,13 +3,13 @@
 import argparse
 
 from knights._backtrack.driver import Stats
-from knights._backtrack.stack import ORDERS, Order
+from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 
 
-def add_order(parser: argparse.ArgumentParser, default: Order | None = "warnsdorff") -> None:
+def add_order(parser: argparse.ArgumentParser, default: MoveOrder | None = "warnsdorff") -> None:
     parser.add_argument(
         "--order",
-        choices=ORDERS,
+        choices=MOVE_ORDERS,
         default=default,
         help="which move to try first: the one with fewest onward moves now, "
         f"or on the empty board, or clockwise (default: {default or 'as find does'})",

@@ -6,7 +6,7 @@ import shutil
 import time
 from collections.abc import Iterator
 
-from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker
+from knights._backtrack.driver import EXHAUSTED_REASON
 from knights._cli import options, searching
 from knights._cli.output import Output, Status
 from knights._cli.screen import Screen, is_screen
@@ -15,6 +15,7 @@ from knights._model.squares import Square, algebraic
 from knights._obstacles import refuse_if_impossible
 from knights._run.backend import choose_backend
 from knights._run.deadline import Deadline
+from knights._search.board_search import BoardSearch
 
 _USUAL_SPEED = 10.0  # steps a second
 _FRAME_SECONDS = 1 / 30
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     with Output(args.output) as output:
         if args.prune:
             refuse_if_impossible(problem)
-        search = Backtracker(
+        search = BoardSearch(
             problem, args.order, backend, prune=args.prune, heartbeat=deadline.check
         )
         if output.path is None and is_screen():
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
     return Status.DONE
 
 
-def _animate(search: Backtracker, speed: float, deadline: Deadline, output: Output) -> None:
+def _animate(search: BoardSearch, speed: float, deadline: Deadline, output: Output) -> None:
     from knights._cli.frame import frame
 
     steps_a_frame = max(1, speed * _FRAME_SECONDS)
@@ -85,7 +86,7 @@ def _animate(search: Backtracker, speed: float, deadline: Deadline, output: Outp
         output.write("".join(f"{line}\n" for line in lines).encode())
 
 
-def _narrate(search: Backtracker, speed: float, deadline: Deadline, output: Output) -> None:
+def _narrate(search: BoardSearch, speed: float, deadline: Deadline, output: Output) -> None:
     from knights._cli.frame import candidates, tally
 
     def say(kind: str, square: Square) -> None:
@@ -103,7 +104,7 @@ def _narrate(search: Backtracker, speed: float, deadline: Deadline, output: Outp
         output.write(f"{tour}\n".encode())
 
 
-def _ticks(search: Backtracker, interval: float, deadline: Deadline) -> Iterator[None]:
+def _ticks(search: BoardSearch, interval: float, deadline: Deadline) -> Iterator[None]:
     """Yield every `interval` seconds, until the search has a tour or is exhausted."""
     while search.tour() is None and not search.exhausted:
         if interval:

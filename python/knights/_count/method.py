@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple, Protocol
 
-from knights._backtrack.count import STEPS_PER_SECOND, count_by_backtracking
-from knights._backtrack.estimate import estimate_steps
+from knights._backtrack.count import STEPS_PER_SECOND
 from knights._count.runs import without_clues
+from knights._count.searching import count_by_backtracking, estimate_steps
 from knights._errors import InputError, LimitError
 from knights._model.cycles import cycle_graph
 from knights._model.problem import Problem
@@ -20,7 +20,7 @@ QUICK_SECONDS = 0.2  # a sweep this short is not worth a second estimate
 SEARCH_MARGIN = 2  # in favour of the sweep, whose estimate is the surer
 LONGEST_SEARCH_SECONDS = 3600
 MAX_SEARCH_SQUARES = 400  # on larger boards, probes die too early to tell the size of a search
-STACK_CELL_BYTES = 220
+STACK_CELL_BYTES = 380
 
 
 class Counter(Protocol):

@@ -1,1 +1,1 @@
-"""Readable Python versions of the kernels, with the same results."""
+"""The kernels of `knightcore` in readable Python, module for module, with the same results."""

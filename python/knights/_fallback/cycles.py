@@ -1,4 +1,4 @@
-"""The twin of `knightcore.cycles`, which explains the terms. Both make the same random choices."""
+"""Covers by cycles, with the terms and the random choices of `knightcore.cycles`."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -19,22 +19,22 @@ class Cover:
         self,
         offsets: NDArray[np.int32],
         targets: NDArray[np.int32],
-        links: NDArray[np.int32],
+        partners: NDArray[np.int32],
         seed: int,
         heartbeat: Callable[[], object],
     ) -> None:
         self._heartbeat = heartbeat
         self._offsets = offsets.data
         self._targets = targets.data
-        self._links = links.reshape(-1).data  # the partners of v are at 2v and 2v + 1
-        self._size = len(links)
+        self._partners = partners.reshape(-1).data  # the partners of v are at 2v and 2v + 1
+        self._size = len(partners)
         self._random = seed
         self._work = 0
 
     def fill(self, vertex: int, work: int) -> tuple[int, bool]:
         self._work = 0
         while vertex < self._size and self._work < work:
-            if NONE not in self._partners(vertex):
+            if NONE not in self._partners_of(vertex):
                 vertex += 1
             elif not self._augment(vertex, NONE, self._size):
                 return vertex, True
@@ -67,20 +67,20 @@ class Cover:
             order[step] = vertex
             previous, vertex = vertex, self._onward(vertex, previous)
 
-    # Links
+    # Partners
 
     def _neighbours(self, vertex: int) -> list[int]:
         return self._targets[self._offsets[vertex] : self._offsets[vertex + 1]].tolist()
 
-    def _partners(self, vertex: int) -> tuple[int, int]:
-        return self._links[2 * vertex], self._links[2 * vertex + 1]
+    def _partners_of(self, vertex: int) -> tuple[int, int]:
+        return self._partners[2 * vertex], self._partners[2 * vertex + 1]
 
     def _onward(self, vertex: int, previous: int) -> int:
-        first, second = self._partners(vertex)
+        first, second = self._partners_of(vertex)
         return second if first == previous else first
 
-    def _relink(self, vertex: int, old: int, new: int) -> None:
-        self._links[2 * vertex + (self._links[2 * vertex] != old)] = new
+    def _repartner(self, vertex: int, old: int, new: int) -> None:
+        self._partners[2 * vertex + (self._partners[2 * vertex] != old)] = new
 
     def _below(self, bound: int) -> int:
         self._random = (self._random * _MULTIPLIER + _INCREMENT) % 2**64
@@ -95,15 +95,15 @@ class Cover:
             self._heartbeat()
             self._work += 1
             neighbours = self._neighbours(vertex)
-            turn = self._below(len(neighbours))
-            for other in neighbours[turn:] + neighbours[:turn]:
-                if other == avoided or other in came_from or other in self._partners(vertex):
+            skip = self._below(len(neighbours))
+            for other in neighbours[skip:] + neighbours[:skip]:
+                if other == avoided or other in came_from or other in self._partners_of(vertex):
                     continue
                 came_from[other] = vertex
-                if NONE in self._partners(other):
+                if NONE in self._partners_of(other):
                     self._swap_path(origin, other, came_from)
                     return True
-                for partner in self._partners(other):
+                for partner in self._partners_of(other):
                     if partner not in came_from:
                         came_from[partner] = other
                         queue.append(partner)
@@ -113,24 +113,24 @@ class Cover:
         other, dropped = goal, NONE
         while True:
             vertex = came_from[other]
-            self._relink(other, dropped, vertex)
+            self._repartner(other, dropped, vertex)
             if vertex == origin:
-                self._relink(vertex, NONE, other)
+                self._repartner(vertex, NONE, other)
                 return
-            self._relink(vertex, came_from[vertex], other)
+            self._repartner(vertex, came_from[vertex], other)
             other, dropped = came_from[vertex], vertex
 
     def _force(self, one: int, other: int, reach: int) -> None:
-        if other in self._partners(one):
+        if other in self._partners_of(one):
             return
-        mine = self._partners(one)[self._below(2)]
-        theirs = self._partners(other)[self._below(2)]
+        mine = self._partners_of(one)[self._below(2)]
+        theirs = self._partners_of(other)[self._below(2)]
         changes = (one, mine, other), (other, theirs, one), (mine, one, NONE), (theirs, other, NONE)
         for vertex, old, new in changes:
-            self._relink(vertex, old, new)
+            self._repartner(vertex, old, new)
         if not self._augment(theirs, other, reach):
             for vertex, old, new in changes:
-                self._relink(vertex, new, old)
+                self._repartner(vertex, new, old)
 
     # Cycles
 
@@ -145,13 +145,13 @@ class Cover:
         return leader
 
     def _join(self, one: int, other: int) -> bool:
-        for mine in self._partners(one):
+        for mine in self._partners_of(one):
             for theirs in self._neighbours(mine):
-                if theirs in self._partners(other):
-                    self._relink(one, mine, other)
-                    self._relink(other, theirs, one)
-                    self._relink(mine, one, theirs)
-                    self._relink(theirs, other, mine)
+                if theirs in self._partners_of(other):
+                    self._repartner(one, mine, other)
+                    self._repartner(other, theirs, one)
+                    self._repartner(mine, one, theirs)
+                    self._repartner(theirs, other, mine)
                     return True
         return False
 

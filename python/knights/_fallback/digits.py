@@ -25,7 +25,7 @@ def spell(
     serial: int,
     columns: int,
     gap: bytes,
-    turn: bytes,
+    line_end: bytes,
     head: bytes,
     tail: bytes,
     foot: bytes,
@@ -36,9 +36,9 @@ def spell(
     """Each row of `numbers` as a table, which begins in `first_column` of its `columns`."""
     starts_line = (first_column + np.arange(numbers.shape[1])) % columns == 0
     field = b"%%%dd" % width
-    fields = [gap + field, turn + (b"%s" if lettered else field)]
+    fields = [gap + field, line_end + (b"%s" if lettered else field)]
     template = b"".join([fields[starts] for starts in starts_line.tolist()])
-    template = template.removeprefix(turn if starts_line[0] else gap)
+    template = template.removeprefix(line_end if starts_line[0] else gap)
     parts: list[bytes] = []
     for index, values in enumerate(numbers.tolist()):
         if lettered:

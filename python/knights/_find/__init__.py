@@ -1,4 +1,4 @@
-"""`find_tour`: one tour, or a proof that there is none. `ladder` chooses the method."""
+"""`find_tour`: one tour, or a proof that there is none. `ladder` chooses the way."""
 
 from collections.abc import Mapping
 
@@ -37,8 +37,8 @@ def find_tour(
 
 def solve(problem: Problem, *, seed: int | None, deadline: Deadline, backend: Backend) -> Tour:
     """`find_tour`, for a problem that is already checked."""
-    from knights._find.job import Job, scramble
+    from knights._find.context import Context, scramble
     from knights._find.ladder import climb
 
     number = 0 if seed is None else check_integer("seed", seed, least=0) + 1
-    return climb(problem, Job(scramble(number), deadline, backend))
+    return climb(problem, Context(scramble(number), deadline, backend))

@@ -1,19 +1,15 @@
-"""The fast method for any board: cover it with cycles, then merge them into one.
+"""The fast way for any graph: cover it with cycles, then merge them into one.
 
 Its effort is counted in rounds, never in seconds, so that a seed always gives the same tour.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from knights._find.circuit import Circuit, Layout, Vertices
-from knights._find.job import Job
-from knights._find.turns import Turns
-
-if TYPE_CHECKING:
-    from knightcore.cycles import Cover as CompiledCover
-    from knights._fallback.cycles import Cover as PythonCover
+from knights._find.circuit import Circuit
+from knights._find.context import Context
+from knights._find.race import Racer
+from knights._model.graph import NO_VERTEX, Vertices
+from knights._run.backend import kernel
 
 _SLICE = 50_000  # vertices searched between looks at the clock
 _ODDS = 8  # a round forces one in this many of the edges between cycles
@@ -22,26 +18,26 @@ _ROUND_SECONDS = 1.5e-7  # for each vertex
 
 
 class Merger:
-    def __init__(self, circuit: Circuit, job: Job) -> None:
+    def __init__(self, circuit: Circuit, context: Context) -> None:
         self.circuit = circuit
-        self.links: Vertices = np.full((circuit.size, 2), -1, np.int32)  # each vertex's partners
-        self._deadline = job.deadline
-        self._kernel = _kernel(circuit, self.links, job)
+        self.partners: Vertices = np.full((circuit.size, 2), NO_VERTEX, np.int32)  # in the cover
+        self._kernel = kernel("cycles", context.backend).Cover(
+            circuit.offsets, circuit.targets, self.partners, context.seed, context.deadline.check
+        )
 
     def cover(self) -> int | None:
-        """Give every vertex two links, or return one at which that proves impossible."""
+        """Give every vertex two partners, or return one at which that proves impossible."""
         vertex = 0
         while vertex < self.circuit.size:
-            self._deadline.check()
             vertex, stuck = self._kernel.fill(vertex, _SLICE)
             if stuck:
-                return vertex
+                return int(vertex)
         return None
 
     def merge(self, patience: int) -> bool:
         """Try to make the cover one cycle. Give up after `patience` rounds without progress."""
-        fewest = cycles = self._kernel.merge()
-        idle = 0
+        cycles: int = self._kernel.merge()
+        fewest, idle = cycles, 0
         while cycles > 1 and idle < patience:
             cycles = self.shake_and_merge()
             idle = 0 if cycles < fewest else idle + 1
@@ -50,34 +46,23 @@ class Merger:
 
     def shake_and_merge(self) -> int:
         """One round. Returns the number of cycles left."""
-        self._deadline.check()
         self._kernel.shake(_ODDS, _LEAST_REACH)
-        self._deadline.check()
-        return self._kernel.merge()
+        cycles: int = self._kernel.merge()
+        return cycles
 
     def path(self) -> Vertices:
-        """The squares' vertices in the order of the tour, once the cover is one cycle."""
-        squares, last = self.circuit.squares, self.circuit.size - 1
-        order = np.empty(squares, np.int32)
-        if last < squares:  # no handle
-            self._kernel.walk(0, int(self.links[0, 1]), order)
+        """The vertices in the order of the tour, once the cover is one cycle."""
+        length, last = self.circuit.handle, self.circuit.size - 1
+        order = np.empty(length, np.int32)
+        if last < length:  # there is no handle
+            self._kernel.walk(0, int(self.partners[0, 1]), order)
         else:
-            self._kernel.walk(min(self.links[last].tolist()), last, order)
+            self._kernel.walk(min(self.partners[last].tolist()), last, order)
         return order
 
 
-def keep_merging(merger: Merger, layout: Layout) -> Turns:
+def keep_merging(merger: Merger) -> Racer:
     """Go on with a cover that `merge` gave up on."""
     while merger.shake_and_merge() > 1:
         yield _ROUND_SECONDS * merger.circuit.size
-    return layout.tour(merger.path())
-
-
-def _kernel(circuit: Circuit, links: Vertices, job: Job) -> "CompiledCover | PythonCover":
-    if job.backend == "compiled":
-        from knightcore import cycles
-
-        return cycles.Cover(circuit.offsets, circuit.targets, links, job.seed)
-    from knights._fallback.cycles import Cover
-
-    return Cover(circuit.offsets, circuit.targets, links, job.seed, job.deadline.check)
+    return merger.path()

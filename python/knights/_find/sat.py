@@ -1,38 +1,38 @@
 """Exact search by a SAT solver, from the optional python-sat package."""
 
+import functools
 from collections.abc import Generator, Iterable, Iterator
-from itertools import combinations, count, pairwise
+from itertools import combinations, count, islice, pairwise
 
 import numpy as np
 
 from knights._errors import NoTourError
-from knights._find.circuit import Circuit, Layout, is_exact
-from knights._find.job import Job
+from knights._find.circuit import Circuit, is_exact
+from knights._find.context import Context
 from knights._find.merging import Merger
-from knights._find.turns import Turns
-from knights._model.problem import Problem
-from knights._obstacles.steps import given_steps
+from knights._find.race import Racer
+from knights._model.graph import GraphProblem
 from knights._run.deadline import Deadline
 
 _POLL_SECONDS = 0.05
-_MOST_MOVES = 10  # a square's eight, and two to the handle
+_MOST_SPELLED_OUT = 10  # edges of a vertex; so few are solved a fifth sooner without counters
 
 _FIRST_PROPAGATIONS = 100_000
 _LARGEST_BUDGET = 2**31 - 1  # a C long, on Windows
 _PROPAGATION_SECONDS = 1.5e-7
 _IMPORT_SECONDS = 0.02
 _VERTEX_SECONDS = 2e-4  # to write the clauses of a vertex's edges
-_PLACE_SECONDS = 1e-5  # to write those of one step on one square
+_PLACE_SECONDS = 1e-5  # to write those of one step on one vertex
 _COVER_SECONDS = 5e-6  # for each vertex, to read a cover and bar its cycles
 
 
-def solve_by_sat(problem: Problem, layout: Layout, circuit: Circuit, job: Job) -> Turns:
-    """The formula is large, so it is written only once the other methods have had as long."""
+def solve_by_sat(problem: GraphProblem, circuit: Circuit, context: Context) -> Racer:
+    """The formula is large, so it is written only once the other racers have had as long."""
     if is_exact(problem):
         yield _IMPORT_SECONDS + _VERTEX_SECONDS * circuit.size
-        return (yield from _ByEdges(layout, circuit, job).run())
+        return (yield from _ByEdges(circuit, context).run())
     yield _IMPORT_SECONDS + _PLACE_SECONDS * problem.size**2
-    return (yield from _BySteps(problem, layout, job).run())
+    return (yield from _BySteps(problem, context).run())
 
 
 class _Formula:
@@ -57,25 +57,17 @@ class _Formula:
         self._deadline.check()
         self._solver.add_clause(list(literals))
 
-    def one_of(self, literals: list[int]) -> None:
-        self.any_of(literals)
-        so_far = [self.variable() for _ in literals]  # this literal or an earlier one is true
-        for literal, seen in zip(literals, so_far, strict=True):
-            self.any_of([-literal, seen])
-        for literal, (seen_before, seen) in zip(literals[1:], pairwise(so_far), strict=True):
-            self.any_of([-seen_before, seen])
-            self.any_of([-seen_before, -literal])
-
-    def two_of(self, literals: list[int]) -> None:
-        for left_out in literals:
-            self.any_of(literal for literal in literals if literal != left_out)
-        for three in combinations(literals, 3):
-            self.any_of(-literal for literal in three)
+    def exactly(self, number: int, literals: list[int]) -> None:
+        variables, clauses = _cardinality(number, len(literals))
+        ours = [0, *literals, *islice(self._variables, variables - len(literals))]
+        ours += [-literal for literal in reversed(ours[1:])]  # so that -k indexes the negation
+        for clause in clauses:
+            self.any_of([ours[literal] for literal in clause])
 
     def solve(self) -> Generator[float, None, set[int]]:
-        """Take turns, and return the true literals of a solution."""
+        """Run laps, and return the true literals of a solution."""
         while True:
-            # The solver restarts at each turn, so the turns grow with the work done.
+            # The solver restarts at each lap, so the laps grow with the work done.
             is_satisfied = self._solve_within(_FIRST_PROPAGATIONS + self._paid // 2)
             if is_satisfied is False:
                 raise NoTourError(
@@ -114,13 +106,27 @@ class _Formula:
         return is_satisfied
 
 
+@functools.lru_cache(64)
+def _cardinality(number: int, length: int) -> tuple[int, list[list[int]]]:
+    """How many variables, and which clauses, make exactly `number` of the first `length` true."""
+    from pysat.card import CardEnc
+
+    if length < number:
+        return length, [[]]
+    variables = list(range(1, length + 1))
+    if number == 2 and length <= _MOST_SPELLED_OUT:
+        at_least = [[*others] for others in combinations(variables, length - 1)]
+        return length, at_least + [[-a, -b, -c] for a, b, c in combinations(variables, 3)]
+    formula = CardEnc.equals(variables, number)
+    return formula.nv, formula.clauses
+
+
 class _ByEdges:
     """A variable for each edge. A solution is a cover, whose short cycles are then barred."""
 
-    def __init__(self, layout: Layout, circuit: Circuit, job: Job) -> None:
-        self._layout = layout
-        self._merger = Merger(circuit, job)
-        self._formula = formula = _Formula(job.deadline)
+    def __init__(self, circuit: Circuit, context: Context) -> None:
+        self._merger = Merger(circuit, context)
+        self._formula = formula = _Formula(context.deadline)
         self._edges: list[dict[int, int]] = []  # by vertex and neighbour
         for vertex in range(circuit.size):
             edges = {
@@ -128,70 +134,68 @@ class _ByEdges:
                 for other in circuit.neighbours(vertex)
             }
             self._edges.append(edges)
-            if len(edges) <= _MOST_MOVES:
-                formula.two_of(list(edges.values()))
-            else:  # a tip of the handle, whose edge along the handle is forced
-                formula.one_of([edge for other, edge in edges.items() if other < circuit.squares])
+            formula.exactly(2, list(edges.values()))
 
-    def run(self) -> Turns:
+    def run(self) -> Racer:
         while True:
             true = yield from self._formula.solve()
-            links = [[to for to, edge in edges.items() if edge in true] for edges in self._edges]
-            self._merger.links[:] = links
+            partners = [[to for to, edge in edges.items() if edge in true] for edges in self._edges]
+            self._merger.partners[:] = partners
             if self._merger.merge(patience=0):
-                return self._layout.tour(self._merger.path())
+                return self._merger.path()
             # Barring the merged cycles too saves many rounds: they are the ones that resist.
-            for cycle in {*_cycles(links), *_cycles(self._merger.links.tolist())}:
+            for cycle in {*_cycles(partners), *_cycles(self._merger.partners.tolist())}:
                 self._formula.any_of(self._exits(cycle))
-            yield self._formula.unpaid_seconds() + _COVER_SECONDS * len(links)
+            yield self._formula.unpaid_seconds() + _COVER_SECONDS * len(partners)
 
     def _exits(self, cycle: frozenset[int]) -> Iterator[int]:
         for vertex in sorted(cycle):
             yield from (edge for to, edge in self._edges[vertex].items() if to not in cycle)
 
 
-def _cycles(links: list[list[int]]) -> Iterator[frozenset[int]]:
+def _cycles(partners: list[list[int]]) -> Iterator[frozenset[int]]:
     seen: set[int] = set()
-    for first in range(len(links)):
+    for first in range(len(partners)):
         cycle, vertex = [], first
         while vertex not in seen:
             seen.add(vertex)
             cycle.append(vertex)
-            one, other = links[vertex]
+            one, other = partners[vertex]
             vertex = other if one in seen else one
         if cycle:
             yield frozenset(cycle)
 
 
 class _BySteps:
-    """A variable for each step on each square of its colour, which is what clues speak of."""
+    """A variable for each step on each vertex that may have it, which is what clues speak of."""
 
-    def __init__(self, problem: Problem, layout: Layout, job: Job) -> None:
-        self._layout = layout
-        self._formula = formula = _Formula(job.deadline)
+    def __init__(self, problem: GraphProblem, context: Context) -> None:
+        self._formula = formula = _Formula(context.deadline)
         size = problem.size
-        given = {step - 1: layout.vertex(square) for step, square in given_steps(problem)}
+        given = {step - 1: vertex for step, vertex in problem.given().items()}
         known_step, known_vertex = min(given.items())
-        # By vertex: 0 if it is on the even steps, counted from 0, and 1 if on the odd.
-        parities = (layout.colours ^ layout.colours[known_vertex] ^ known_step % 2).tolist()
+        # Two colours keep each vertex to every second step, from the one in `first_steps`.
+        stride, first_steps = 1, [0] * size
+        if (colours := problem.graph.colours) is not None:
+            stride, first_steps = 2, (colours ^ colours[known_vertex] ^ known_step % 2).tolist()
         self._steps = steps = [
-            {vertex: formula.variable() for vertex in range(size) if parities[vertex] == step % 2}
+            {at: formula.variable() for at in range(size) if first_steps[at] == step % stride}
             for step in range(size)
         ]
         for step, vertex in given.items():
             formula.any_of([steps[step][vertex]] if vertex in steps[step] else [])
-        for squares in steps:
-            formula.one_of(list(squares.values()))
-        for vertex in range(size):
-            formula.one_of([squares[vertex] for squares in steps[parities[vertex] :: 2]])
-        neighbours = layout.neighbours.tolist()
+        for places in steps:
+            formula.exactly(1, list(places.values()))
+        for vertex, first in enumerate(first_steps):
+            formula.exactly(1, [places[vertex] for places in steps[first::stride]])
+        neighbours = problem.graph.neighbours.tolist()
         for earlier, later in pairwise([*steps, steps[0]] if problem.closed else steps):
             for here, there in (earlier, later), (later, earlier):
                 for vertex, variable in here.items():
                     onward = [there[other] for other in neighbours[vertex] if other in there]
                     formula.any_of([-variable, *onward])
 
-    def run(self) -> Turns:
+    def run(self) -> Racer:
         true = yield from self._formula.solve()
         path = [vertex for step in self._steps for vertex, used in step.items() if used in true]
-        return self._layout.tour(np.array(path, np.int32))
+        return np.array(path, np.int32)

@@ -1,6 +1,6 @@
-"""Knight's tours of whole rectangles, in linear time, by cutting them into small blocks.
+"""Knight's tours of whole rectangles, in linear time, by cutting them into small tiles.
 
-To tour a block from one square to another, cut it in two.
+To tour a tile from one square to another, cut it in two.
 
 - If the ends lie in different parts, tour one part, cross the cut, and tour the other.
 - If they lie in the same part, tour that part, and replace one of its moves by a detour through
@@ -17,16 +17,17 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from knights._find.circuit import Layout, make_circuit
-from knights._find.job import Job
+from knights._find.circuit import make_circuit
+from knights._find.context import Context
 from knights._find.merging import Merger
 from knights._model.board import KNIGHT, Board, jumps_of
+from knights._model.graph import BoardGraph, GraphProblem
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import find_obstacle
 
-MAX_BLOCK = 400  # squares; a larger block is cut
+MAX_TILE = 400  # squares; a larger tile is cut
 
 _JUMPS = jumps_of(KNIGHT)
 _LEAST_SIDE = 8  # of a part, at the first cut tried
@@ -34,7 +35,7 @@ _CROSSINGS_TRIED = 4
 _PATIENCE = 100
 
 
-class Block(NamedTuple):
+class Tile(NamedTuple):
     top: int
     left: int
     rows: int
@@ -51,7 +52,7 @@ class Block(NamedTuple):
         return list(product((self.top, bottom), (self.left, right)))
 
     def moves_from(self, square: Square) -> list[Square]:
-        """The squares of this block that `square` attacks."""
+        """The squares of this tile that `square` attacks."""
         top, left, rows, cols = self
         row, col = square
         return [
@@ -61,7 +62,7 @@ class Block(NamedTuple):
         ]
 
     def half(self, square: Square) -> int:
-        """Which half a square is in, 0 or 1. A block without a side of four is all one half."""
+        """Which half a square is in, 0 or 1. A tile without a side of four is all one half."""
         if 4 not in (self.rows, self.cols):
             return 0
         is_inner = square[0 if self.rows == 4 else 1] in (1, 2)
@@ -72,8 +73,8 @@ class Block(NamedTuple):
             return sum(start) % 2 != sum(end) % 2
         return start != end and sum(start) % 2 == sum(end) % 2 == (self.top + self.left) % 2
 
-    def cuts(self) -> Iterator[tuple["Block", "Block"]]:
-        """A few ways to cut the block in two.
+    def cuts(self) -> Iterator[tuple["Tile", "Tile"]]:
+        """A few ways to cut the tile in two.
 
         Cutting into bands first, and at powers of two, makes the same few shapes recur.
         """
@@ -84,23 +85,23 @@ class Block(NamedTuple):
         earlier = max(power // 2, _LEAST_SIDE)  # for ends that lie too near the first cuts
         for at in (power, power + 1, earlier, earlier + 1):
             if into_bands:
-                yield Block(top, left, at, cols), Block(top + at, left, rows - at, cols)
+                yield Tile(top, left, at, cols), Tile(top + at, left, rows - at, cols)
             else:
-                yield Block(top, left, rows, at), Block(top, left + at, rows, cols - at)
+                yield Tile(top, left, rows, at), Tile(top, left + at, rows, cols - at)
 
 
 class Route(NamedTuple):
-    """A tour of a block, or of the half of it that holds the start."""
+    """A tour of a tile, or of the half of it that holds the start."""
 
     directions: bytes
     corner_steps: dict[Square, int]  # the moves made before reaching each corner
 
 
-def tile(problem: Problem, job: Job) -> Tour | None:
+def cover_with_tiles(problem: Problem, context: Context) -> Tour | None:
     """A tour of a whole rectangle, or None, which proves nothing."""
     board = problem.board
-    whole = Block(0, 0, board.rows, board.cols)
-    tiler = _Tiler(job)
+    whole = Tile(0, 0, board.rows, board.cols)
+    tiler = _Tiler(context)
     for start, end in _choices_of_ends(problem, whole):
         if find_obstacle(problem._replace(start=start, end=end)) is None:
             directions = tiler.tour(whole, start, end)
@@ -109,7 +110,7 @@ def tile(problem: Problem, job: Job) -> Tour | None:
     return None
 
 
-def _choices_of_ends(problem: Problem, whole: Block) -> list[tuple[Square, Square]]:
+def _choices_of_ends(problem: Problem, whole: Tile) -> list[tuple[Square, Square]]:
     def opposite(square: Square) -> list[Square]:
         squares = whole.moves_from(square) if problem.closed else whole.corners()
         return [other for other in squares if other != square]
@@ -123,12 +124,12 @@ def _choices_of_ends(problem: Problem, whole: Block) -> list[tuple[Square, Squar
 
 
 class _Tiler:
-    def __init__(self, job: Job) -> None:
-        self._job = job
-        self._routes: dict[tuple[Block, Square, Square], Route | None] = {}
-        self._layouts: dict[tuple[Block, int], Layout] = {}
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._routes: dict[tuple[Tile, Square, Square], Route | None] = {}
+        self._graphs: dict[tuple[Tile, int], BoardGraph] = {}
 
-    def tour(self, whole: Block, start: Square, end: Square) -> bytes | None:
+    def tour(self, whole: Tile, start: Square, end: Square) -> bytes | None:
         if whole.half(start) == whole.half(end):
             route = self._route(whole, start, end)
             return route and route.directions
@@ -139,33 +140,33 @@ class _Tiler:
                     return route.directions
         return None
 
-    def _route(self, block: Block, start: Square, end: Square) -> Route | None:
-        """Tour a block, or reuse the tour of one with the same shape and ends."""
-        if not block.colours_allow(start, end):
+    def _route(self, tile: Tile, start: Square, end: Square) -> Route | None:
+        """Tour a tile, or reuse the tour of one with the same shape and ends."""
+        if not tile.colours_allow(start, end):
             return None
-        top, left, rows, cols = block
-        shape = Block(0, 0, rows, cols)
+        top, left, rows, cols = tile
+        shape = Tile(0, 0, rows, cols)
         key = shape, (start[0] - top, start[1] - left), (end[0] - top, end[1] - left)
         if key not in self._routes:
-            self._job.deadline.check()
-            self._routes[key] = self._cut(*key) if rows * cols > MAX_BLOCK else self._search(*key)
+            self._context.deadline.check()
+            self._routes[key] = self._cut(*key) if rows * cols > MAX_TILE else self._search(*key)
         route = self._routes[key]
         if route is None:
             return None
         steps = {(row + top, col + left): step for (row, col), step in route.corner_steps.items()}
         return Route(route.directions, steps)
 
-    def _cut(self, block: Block, start: Square, end: Square) -> Route | None:
-        for parts in block.cuts():
+    def _cut(self, tile: Tile, start: Square, end: Square) -> Route | None:
+        for parts in tile.cuts():
             near, far = parts if parts[0].holds(start) else parts[::-1]
             join = self._detour if near.holds(end) else self._cross
             if route := join(near, far, start, end):
-                corners = block.corners()
+                corners = tile.corners()
                 steps = {at: step for at, step in route.corner_steps.items() if at in corners}
                 return Route(route.directions, steps)
         return None
 
-    def _cross(self, near: Block, far: Block, start: Square, end: Square) -> Route | None:
+    def _cross(self, near: Tile, far: Tile, start: Square, end: Square) -> Route | None:
         """Tour `near` from the start, cross the cut, and tour `far` to the end."""
         top, left = max(near.top, far.top), max(near.left, far.left)  # where the cut begins
         beside_cut = product(range(top - 2, top + 4), range(left - 2, left + 4))
@@ -183,7 +184,7 @@ class _Tiler:
         return None
 
     def _chain(
-        self, near: Block, start: Square, leave: Square, far: Block, enter: Square, end: Square
+        self, near: Tile, start: Square, leave: Square, far: Tile, enter: Square, end: Square
     ) -> Route | None:
         first = self._route(near, start, leave)
         second = first and self._route(far, enter, end)
@@ -195,7 +196,7 @@ class _Tiler:
             first.corner_steps | _delayed(second, moves_before),
         )
 
-    def _detour(self, near: Block, far: Block, start: Square, end: Square) -> Route | None:
+    def _detour(self, near: Tile, far: Tile, start: Square, end: Square) -> Route | None:
         """Tour `near` from the start to the end, with one move replaced by a tour of `far`."""
         host = self._route(near, start, end)
         if host is None:
@@ -213,33 +214,34 @@ class _Tiler:
                     )
         return None
 
-    def _search(self, block: Block, start: Square, end: Square) -> Route | None:
-        layout = self._layout(block, block.half(start))
-        merger = Merger(make_circuit(layout, Problem(layout.board, start, end)), self._job)
+    def _search(self, tile: Tile, start: Square, end: Square) -> Route | None:
+        graph = self._graph(tile, tile.half(start))
+        problem = GraphProblem(graph, graph.vertex(start), graph.vertex(end))
+        merger = Merger(make_circuit(problem), self._context)
         if merger.cover() is not None or not merger.merge(_PATIENCE):
             return None
         path = merger.path()
         visits = path.tolist()
-        corners = [corner for corner in block.corners() if corner not in layout.board.holes]
-        steps = {corner: visits.index(layout.vertex(corner)) for corner in corners}
-        return Route(layout.directions(path), steps)
+        corners = [corner for corner in tile.corners() if corner not in graph.board.holes]
+        steps = {corner: visits.index(graph.vertex(corner)) for corner in corners}
+        return Route(graph.directions(path), steps)
 
-    def _layout(self, block: Block, half: int) -> Layout:
-        if (block, half) not in self._layouts:
+    def _graph(self, tile: Tile, half: int) -> BoardGraph:
+        if (tile, half) not in self._graphs:
             holes = []
-            if 4 in (block.rows, block.cols):
-                squares = product(range(block.rows), range(block.cols))
-                holes = [square for square in squares if block.half(square) != half]
-            self._layouts[block, half] = Layout(Board(block.rows, block.cols, holes=holes))
-        return self._layouts[block, half]
+            if 4 in (tile.rows, tile.cols):
+                squares = product(range(tile.rows), range(tile.cols))
+                holes = [square for square in squares if tile.half(square) != half]
+            self._graphs[tile, half] = BoardGraph(Board(tile.rows, tile.cols, holes=holes))
+        return self._graphs[tile, half]
 
 
 def _move(origin: Square, landing: Square) -> bytes:
     return bytes([_JUMPS.index((landing[0] - origin[0], landing[1] - origin[1]))])
 
 
-def _corner_moves(route: Route, beside: Block) -> Iterator[tuple[int, Square, Square]]:
-    """Each move into or out of a corner beside a block: its index, origin and landing."""
+def _corner_moves(route: Route, beside: Tile) -> Iterator[tuple[int, Square, Square]]:
+    """Each move into or out of a corner beside a tile: its index, origin and landing."""
     for (row, col), step in route.corner_steps.items():
         if not beside.borders((row, col)):
             continue

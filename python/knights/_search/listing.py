@@ -1,12 +1,15 @@
 """`iter_tours`: every tour, one at a time."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from knights._backtrack.driver import Backtracker
-from knights._backtrack.sharing import SharedSearch, exclusive
-from knights._backtrack.stack import ORDERS, Order
+from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._model.board import BoardLike
 from knights._model.problem import make_problem
 from knights._model.squares import SquareLike
@@ -15,6 +18,12 @@ from knights._obstacles import find_obstacle
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice
 from knights._run.deadline import Deadline
+from knights._search.board_search import BoardSearch
+from knights._search.sharing import SharedSearch, exclusive
+
+Item = TypeVar("Item")
+
+TRY_FIND = "; for one tour, try find_tour"
 
 # Enough to spread the cost of a batch, and few enough to be made between frequent interruptions.
 _MOST_READY = 512
@@ -27,7 +36,7 @@ def iter_tours(
     end: SquareLike | None = None,
     closed: bool = False,
     clues: Mapping[int, SquareLike] | None = None,
-    order: Order = "warnsdorff",
+    order: MoveOrder = "warnsdorff",
     timeout: float | None = None,
     backend: BackendChoice = "auto",
 ) -> Iterator[Tour]:
@@ -42,24 +51,42 @@ def iter_tours(
     304
     """
     problem = make_problem(board, start, end, closed, clues)
-    order = check_choice("order", order, ORDERS)
+    order = check_choice("order", order, MOVE_ORDERS)
     deadline = Deadline(timeout)
     chosen = choose_backend(backend)
     if find_obstacle(problem):
         return iter(())
-    heartbeat = partial(deadline.check, "; for one tour, try find_tour")
-    return _Tours(Backtracker(problem, order, chosen, heartbeat=heartbeat), deadline)
+    search = BoardSearch(problem, order, chosen, heartbeat=partial(deadline.check, TRY_FIND))
+    return Listing(search, deadline, partial(_tours, search))
 
 
-class _Tours(SharedSearch, Iterator[Tour]):
-    """Not a generator, which would seem to have run out of tours after a time-out or Ctrl-C."""
+def _tours(search: BoardSearch, rows: NDArray[np.uint8]) -> list[Tour]:
+    board, start = search.problem.board, search.square_at(1)
+    moves, length = rows.tobytes(), rows.shape[1]
+    return [
+        trusted_tour(board, start, moves[row * length : (row + 1) * length])
+        for row in range(len(rows))
+    ]
 
-    def __init__(self, search: Backtracker, deadline: Deadline) -> None:
+
+class Listing(SharedSearch[Backtracker], Iterator[Item]):
+    """The tours of a search, which `unpack` makes from each batch.
+
+    It is not a generator, which would seem to have run out of tours after a time-out or Ctrl-C.
+    """
+
+    def __init__(
+        self,
+        search: Backtracker,
+        deadline: Deadline,
+        unpack: Callable[[NDArray[np.uint8]], list[Item]],
+    ) -> None:
         super().__init__(search)
         self._deadline = deadline
-        self._ready: Iterator[Tour] = iter(())
+        self._unpack = unpack
+        self._ready: Iterator[Item] = iter(())
 
-    def __next__(self) -> Tour:
+    def __next__(self) -> Item:
         while True:
             for tour in self._ready:  # `next` is a call, and Ctrl-C after it would drop the tour
                 return tour
@@ -73,13 +100,7 @@ class _Tours(SharedSearch, Iterator[Tour]):
             return True
         self._deadline.restart()
         search = self._search
-        if (batch := search.seek_batch(_MOST_READY)) is None:
+        if not len(rows := search.seek_batch(_MOST_READY)):
             return False
-        start, rows = batch
-        board, moves, length = search.problem.board, rows.tobytes(), rows.shape[1]
-        tours = [
-            trusted_tour(board, start, moves[row * length : (row + 1) * length])
-            for row in range(len(rows))
-        ]
-        self._ready, search.handed_out = iter(tours), search.found
+        self._ready, search.handed_out = iter(self._unpack(rows)), search.found
         return True

@@ -7,11 +7,8 @@ from typing import Any, NamedTuple, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._backtrack.driver import Backtracker, Stats, Step
-from knights._backtrack.rules import why_illegal
-from knights._backtrack.saving import load, save
-from knights._backtrack.sharing import SharedSearch, exclusive
-from knights._backtrack.stack import ORDERS, Order
+from knights._backtrack.driver import Stats, Step
+from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._errors import InputError
 from knights._model.board import BoardLike, as_square
 from knights._model.problem import make_problem
@@ -19,6 +16,10 @@ from knights._model.squares import Square, SquareLike, describe
 from knights._model.tour import Tour
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice, check_flag, check_integer
+from knights._search.board_search import BoardSearch
+from knights._search.rules import why_illegal
+from knights._search.saving import load, save
+from knights._search.sharing import SharedSearch, exclusive
 
 
 class Move(NamedTuple):
@@ -30,7 +31,7 @@ class Move(NamedTuple):
 
 
 @final
-class Search(SharedSearch):
+class Search(SharedSearch[BoardSearch]):
     """A backtracking search that can be watched, steered, copied and pickled.
 
     The arguments are those of `iter_tours`. With `prune=False` it walks into every dead end, as
@@ -53,13 +54,13 @@ class Search(SharedSearch):
         end: SquareLike | None = None,
         closed: bool = False,
         clues: Mapping[int, SquareLike] | None = None,
-        order: Order = "warnsdorff",
+        order: MoveOrder = "warnsdorff",
         prune: bool = True,
         backend: BackendChoice = "auto",
     ) -> None:
-        search = Backtracker(
+        search = BoardSearch(
             make_problem(board, start, end, closed, clues),
-            check_choice("order", order, ORDERS),
+            check_choice("order", order, MOVE_ORDERS),
             choose_backend(backend),
             prune=check_flag("prune", prune),
         )
@@ -103,9 +104,9 @@ class Search(SharedSearch):
                 return tour
 
     @exclusive
-    def _seek_tour(self, max_steps: float) -> tuple[Backtracker, Tour | None, int]:
+    def _seek_tour(self, max_steps: float) -> tuple[BoardSearch, Tour | None, int]:
         search = self._search
-        return search, search.seek_tour(max_steps), search.found
+        return search, search.tour() if search.seek(max_steps) else None, search.found
 
     @exclusive
     def moves(self) -> list[Move]:
@@ -117,7 +118,7 @@ class Search(SharedSearch):
     def clear(self) -> None:
         """Go back to the state of a new `Search`."""
         old = self._search
-        self._search = Backtracker(old.problem, old.order, old.backend, prune=old.prune)
+        self._search = BoardSearch(old.problem, old.order, old.backend, prune=old.prune)
 
     @property
     def top(self) -> Square | None:
@@ -178,9 +179,9 @@ class Search(SharedSearch):
         super().__init__(load(saved, choose_backend("auto")))
 
     def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        SharedSearch.__init__(twin, load(self.__getstate__(), self._search.backend))
-        return twin
+        copy = object.__new__(type(self))
+        SharedSearch.__init__(copy, load(self.__getstate__(), self._search.backend))
+        return copy
 
     def __deepcopy__(self, memo: object) -> Self:
         return self.__copy__()

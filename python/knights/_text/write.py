@@ -27,7 +27,7 @@ class Layout(NamedTuple):
 
     columns: int  # numbers in a line of the table
     gap: bytes  # between two numbers of a line
-    turn: bytes  # between two lines
+    line_end: bytes  # between two lines
     head: bytes = b""
     tail: bytes = b"\n"
     foot: bytes = b""  # if there is one, the table's serial number and this follow the tail
@@ -78,7 +78,7 @@ class TourWriter:
         for numbers in pieces:
             layout, column = self._layout, done % self._layout.columns
             if done:
-                layout = layout._replace(head=layout.gap if column else layout.turn)
+                layout = layout._replace(head=layout.gap if column else layout.line_end)
             opens_stream = serial == 1 and not done
             done += numbers.shape[1]
             if done < total:
@@ -110,7 +110,7 @@ def encode_tour(tour: Tour, format: str, backend: str = "auto") -> Iterator[byte
 
 def _layout(board: Board, format: str) -> Layout:
     digits = len(str(square_count(board)))
-    grid = Layout(board.cols, gap=b" ", turn=b"\n", head=b"\n", dotted=bool(board.holes))
+    grid = Layout(board.cols, gap=b" ", line_end=b"\n", head=b"\n", dotted=bool(board.holes))
     match format:
         case "grid":
             return grid._replace(width=digits)
@@ -120,11 +120,11 @@ def _layout(board: Board, format: str) -> Layout:
             width = max(3, digits + 1)
             return grid._replace(gap=b"", head=b"", tail=b"\nNow Count:", foot=b"\n\n", width=width)
         case "algebraic":
-            return Layout(2, gap=b"", turn=b" ", lettered=True)
+            return Layout(2, gap=b"", line_end=b" ", lettered=True)
         case "pairs":
-            return Layout(2, gap=b",", turn=b" ")
+            return Layout(2, gap=b",", line_end=b" ")
         case _:
-            return Layout(2, gap=b",", turn=b"],[", head=_json_head(board), tail=b"]]}\n")
+            return Layout(2, gap=b",", line_end=b"],[", head=_json_head(board), tail=b"]]}\n")
 
 
 def _json_head(board: Board) -> bytes:

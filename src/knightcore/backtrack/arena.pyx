@@ -1,8 +1,14 @@
 """The backtracker's one allocator."""
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.stdlib cimport calloc, free
+
+import numpy as np
+
+
+cdef enum:
+    LARGE_BYTES = 1 << 22  # from here NumPy asks for huge pages, which are much quicker to fill
 
 
 cdef union Header:
@@ -15,6 +21,11 @@ cdef class Arena:
     """Owns C arrays, and frees them all when it is dropped."""
 
     cdef void* zeros(self, size_t count, size_t itemsize) except NULL:
+        cdef uint8_t[::1] array
+        if count * itemsize >= LARGE_BYTES:
+            array = np.zeros(count * itemsize, np.uint8)
+            self.arrays = (array, self.arrays)
+            return &array[0]
         cdef Header* block = <Header*>calloc(1, sizeof(Header) + count * itemsize)
         if block == NULL:
             raise MemoryError

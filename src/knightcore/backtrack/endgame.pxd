@@ -2,19 +2,20 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.links cimport Links
+from knightcore.backtrack.edges cimport Edges
 from knightcore.backtrack.moves cimport Moves
 
 
 cdef enum:
-    ENDGAME_SQUARES = 30  # they fit in a word, and are counted within milliseconds
+    ENDGAME_SIZE = 30  # they fit in a word, and are counted within milliseconds
+    TOO_DENSE = -1  # in place of a count that would take longer
 
 
 cdef struct Position:
     uint32_t unvisited
     uint32_t ends  # where the tour may still end
     uint32_t untried  # moves from here
-    # Each square's number of unvisited neighbours, in binary: a word for each digit.
+    # Each vertex's number of unvisited neighbours, in binary: a word for each digit.
     uint32_t ones
     uint32_t twos
     uint32_t fours
@@ -32,14 +33,14 @@ cdef struct Memo:
 cdef class Endgame:
     cdef Arena arena
     cdef Moves moves
-    cdef Links links
-    cdef uint32_t* bit  # by cell; all 0 between counts
-    cdef uint32_t attacks[ENDGAME_SQUARES]  # by bit position
+    cdef Edges edges
+    cdef uint32_t* bit  # by vertex; all 0 between counts
+    cdef uint32_t attacks[ENDGAME_SIZE]  # by bit position
     cdef Memo* memos
     cdef int64_t game  # a serial number, as each count gives the bits another meaning
     cdef int64_t work  # moves made so far
 
-    cdef int64_t count(self, int32_t top, const int32_t* cells, int32_t count) noexcept nogil
+    cdef int64_t count(self, int32_t top, const int32_t* vertices, int32_t count) noexcept nogil
 
     cdef int64_t _play(self, Position at) noexcept nogil
-    cdef inline uint32_t _neighbours(self, int32_t cell) noexcept nogil
+    cdef inline uint32_t _neighbours(self, int32_t vertex) noexcept nogil

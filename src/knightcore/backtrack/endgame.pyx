@@ -1,24 +1,27 @@
-"""Counts the ways to finish a tour when the unvisited squares fit in one word, a bit each.
+"""Counts the ways to finish a tour when the unvisited vertices fit in one word, a bit each.
 
 Near the bottom of the tree most branches hold tours, so a cheap move is worth more than a deep
-deduction. One rule is kept: a square with at most one unvisited neighbour comes next or last.
-Different paths often come to the same fork, so a small table of fixed size recalls recent ones.
+deduction. One rule is kept: a vertex with at most one unvisited neighbour comes next or last.
+Different paths often come to the same junction, so a small table of fixed size recalls recent ones.
 """
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
 from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.links cimport END_LINK, MOVE_LINKS, Links
-from knightcore.backtrack.moves cimport SLOTS, Moves
+from knightcore.backtrack.edges cimport END_EDGE, MOVE_EDGES, Edges
+from knightcore.backtrack.moves cimport Moves, Slots
 from knightcore.portable cimport count_bits, lowest_bit
 
 
 cdef enum:
     MEMO_BITS = 12
+    MOST_NEIGHBOURS = 15  # which four binary digits can hold
+    # Paths multiply with each edge beyond one a vertex. The knight has 32 such on 5x6.
+    MOST_SPARE_EDGES = 40
 
 
-cdef struct Fork:  # a position with more than one move
+cdef struct Junction:  # a position with more than one move
     Position at
     uint32_t moves
     int64_t tours_before
@@ -33,14 +36,14 @@ cdef inline uint32_t all_if(bint condition) noexcept nogil:
     return 0 - <uint32_t>condition
 
 
-cdef inline void lose_neighbour(Position* at, uint32_t squares) noexcept nogil:
-    """Subtract 1 from the number of each of `squares`, all at once."""
-    at.ones ^= squares
-    squares &= at.ones  # those that borrow
-    at.twos ^= squares
-    squares &= at.twos
-    at.fours ^= squares
-    at.eights ^= squares & at.fours
+cdef inline void lose_neighbour(Position* at, uint32_t losers) noexcept nogil:
+    """Subtract 1 from the number of each of `losers`, all at once."""
+    at.ones ^= losers
+    losers &= at.ones  # those that borrow
+    at.twos ^= losers
+    losers &= at.twos
+    at.fours ^= losers
+    at.eights ^= losers & at.fours
 
 
 cdef inline void find_moves(Position* at, uint32_t attacked) noexcept nogil:
@@ -64,42 +67,47 @@ cdef inline bint recalls(const Memo* memo, const Position* at, int64_t game) noe
 
 @cython.final
 cdef class Endgame:
-    def __cinit__(self, Moves moves not None, Links links not None):
+    def __cinit__(self, Moves moves not None, Edges edges not None):
         self.moves = moves
-        self.links = links
+        self.edges = edges
         self.arena = Arena()
-        self.bit = <uint32_t*>self.arena.zeros(moves.cells, sizeof(uint32_t))
+        self.bit = <uint32_t*>self.arena.zeros(moves.size, sizeof(uint32_t))
         self.memos = <Memo*>self.arena.zeros(1 << MEMO_BITS, sizeof(Memo))
 
-    cdef int64_t count(self, int32_t top, const int32_t* cells, int32_t count) noexcept nogil:
-        """The paths from `top` through all of `cells` to an end, by links that are possible."""
+    cdef int64_t count(self, int32_t top, const int32_t* vertices, int32_t count) noexcept nogil:
+        """The paths from `top` through all of `vertices` to an end, by edges that are possible."""
         cdef Position at = Position(0, 0, 0, 0, 0, 0, 0)
-        cdef int32_t square
-        cdef uint32_t neighbours
-        for square in range(count):
-            self.bit[cells[square]] = <uint32_t>1 << square
-        for square in range(count):
-            self.attacks[square] = self._neighbours(cells[square])
-            neighbours = count_bits(self.attacks[square])
-            at.unvisited |= <uint32_t>1 << square
-            if self.links.sites[cells[square]].possible & END_LINK:
-                at.ends |= <uint32_t>1 << square
-            at.ones |= (neighbours & 1) << square
-            at.twos |= (neighbours >> 1 & 1) << square
-            at.fours |= (neighbours >> 2 & 1) << square
-            at.eights |= (neighbours >> 3) << square
+        cdef int32_t place
+        cdef uint32_t neighbours, most = 0, edge_ends = 0
+        for place in range(count):
+            self.bit[vertices[place]] = <uint32_t>1 << place
+        for place in range(count):
+            self.attacks[place] = self._neighbours(vertices[place])
+            neighbours = count_bits(self.attacks[place])
+            most = max(most, neighbours)
+            edge_ends += neighbours
+            at.unvisited |= <uint32_t>1 << place
+            if self.edges.sites[vertices[place]].possible & END_EDGE:
+                at.ends |= <uint32_t>1 << place
+            at.ones |= (neighbours & 1) << place
+            at.twos |= (neighbours >> 1 & 1) << place
+            at.fours |= (neighbours >> 2 & 1) << place
+            at.eights |= (neighbours >> 3) << place
         find_moves(&at, self._neighbours(top))
-        for square in range(count):
-            self.bit[cells[square]] = 0
+        for place in range(count):
+            self.bit[vertices[place]] = 0
+        if most > MOST_NEIGHBOURS or edge_ends > 2 * <uint32_t>(count + MOST_SPARE_EDGES):
+            self.work += count
+            return TOO_DENSE
         self.game += 1
         return self._play(at)
 
     cdef int64_t _play(self, Position at) noexcept nogil:
-        cdef Fork forks[ENDGAME_SQUARES]
-        cdef Fork* fork
+        cdef Junction junctions[ENDGAME_SIZE]
+        cdef Junction* junction
         cdef Memo* memo
         cdef uint32_t attacked
-        cdef int square, depth = 0
+        cdef int place, depth = 0
         cdef int64_t tours = 0, work = 0, game = self.game
         while True:
             if without_lowest(at.untried):
@@ -108,33 +116,34 @@ cdef class Endgame:
                     tours += memo.tours
                     at.untried = 0
                 else:
-                    fork = &forks[depth]
-                    fork.at, fork.moves, fork.tours_before = at, at.untried, tours
-                    fork.at.untried = without_lowest(at.untried)
+                    junction = &junctions[depth]
+                    junction.at, junction.moves, junction.tours_before = at, at.untried, tours
+                    junction.at.untried = without_lowest(at.untried)
                     depth += 1
             if not at.untried:
-                while depth and not forks[depth - 1].at.untried:
+                while depth and not junctions[depth - 1].at.untried:
                     depth -= 1
-                    fork = &forks[depth]
-                    memo = memo_for(self.memos, fork.at.unvisited, fork.moves)
-                    memo[0] = Memo(fork.at.unvisited, fork.moves, game, tours - fork.tours_before)
+                    junction = &junctions[depth]
+                    memo = memo_for(self.memos, junction.at.unvisited, junction.moves)
+                    memo[0] = Memo(junction.at.unvisited, junction.moves, game, tours)
+                    memo.tours -= junction.tours_before
                 if not depth:
                     self.work += work
                     return tours
-                at = forks[depth - 1].at
-                forks[depth - 1].at.untried = without_lowest(at.untried)
-            square = lowest_bit(at.untried)
-            at.unvisited ^= <uint32_t>1 << square
-            attacked = self.attacks[square] & at.unvisited
+                at = junctions[depth - 1].at
+                junctions[depth - 1].at.untried = without_lowest(at.untried)
+            place = lowest_bit(at.untried)
+            at.unvisited ^= <uint32_t>1 << place
+            attacked = self.attacks[place] & at.unvisited
             lose_neighbour(&at, attacked)
-            tours += (at.unvisited == 0) & (at.ends >> square & 1)
+            tours += (at.unvisited == 0) & (at.ends >> place & 1)
             find_moves(&at, attacked)
             work += 1
 
-    cdef inline uint32_t _neighbours(self, int32_t cell) noexcept nogil:
-        cdef unsigned slots = self.links.sites[cell].possible & MOVE_LINKS
+    cdef inline uint32_t _neighbours(self, int32_t vertex) noexcept nogil:
+        cdef Slots slots = self.edges.sites[vertex].possible & MOVE_EDGES
         cdef uint32_t neighbours = 0
         while slots:
-            neighbours |= self.bit[self.moves.target[cell * SLOTS + lowest_bit(slots)]]
+            neighbours |= self.bit[self.moves.target[vertex * self.moves.width + lowest_bit(slots)]]
             slots &= slots - 1
         return neighbours

@@ -1,36 +1,43 @@
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
 from knightcore.backtrack.arena cimport Arena
 
+ctypedef uint64_t Slots  # a set of moves from one vertex, with a bit for each slot
+
 
 cdef enum:
-    SLOTS = 8  # the most moves that a square can have
-    HOLE = -1  # the colour of a cell that is no square
-    NO_CELL = -1
+    MOST_SLOTS = 64
+    NO_SLOT = -1
+    NO_VERTEX = -1
+
+
+cdef inline Slots only(int slot) noexcept nogil:
+    return <Slots>1 << slot
 
 
 @cython.final
 cdef class Moves:
     cdef Arena arena
-    cdef int32_t cells
-    cdef int32_t squares
-    cdef int32_t squares_of_colour[2]
+    cdef int32_t size  # the number of vertices
+    cdef int32_t width  # the most moves that a vertex has
+    cdef bint is_bipartite
+    cdef int32_t vertices_of_colour[2]
 
-    # By cell.
-    cdef int8_t* colour
+    # By vertex.
+    cdef int8_t* colour  # all 0 unless the graph is bipartite
     cdef int8_t* degree
 
-    # By `cell * SLOTS + slot`, for the slots below the cell's degree.
+    # By `vertex * width + slot`, for the slots below the vertex's degree.
     cdef int32_t* target
-    cdef int8_t* direction
+    cdef uint8_t* direction
     cdef int8_t* back  # the slot, at the target, of the same move reversed
 
     cdef void _sort(
         self,
-        int32_t cell,
+        int32_t vertex,
         const int32_t[:, ::1] neighbours,
         const int64_t[::1] ranks,
-        const int8_t[::1] ties,
+        const int32_t[::1] ties,
     ) noexcept nogil
-    cdef int slot_towards(self, int32_t cell, int32_t target) noexcept nogil
+    cdef int slot_towards(self, int32_t vertex, int32_t target) noexcept nogil

@@ -8,7 +8,8 @@ class Moves:
     def __new__(
         cls,
         neighbours: NDArray[np.int32],
-        colours: NDArray[np.int8],
+        width: int,
+        colours: NDArray[np.int8] | None,
         ranks: NDArray[np.int64],
-        ties: NDArray[np.int8],
+        ties: NDArray[np.int32],
     ) -> Moves: ...

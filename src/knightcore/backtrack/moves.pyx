@@ -1,80 +1,85 @@
-"""Each square's moves, sorted.
+"""Each vertex's moves, sorted.
 
-A *cell* is a square's flat index, and a *slot* is a move's place in its cell's sorted list. A set
-of moves from one cell is then a byte with a bit for each slot, and its lowest bit comes first.
+A *slot* is a move's place in its vertex's sorted list. A set of moves from one vertex is then a
+word with a bit for each slot, and its lowest bit comes first.
 """
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 
 from knightcore.backtrack.arena cimport Arena
 
 
 @cython.final
 cdef class Moves:
-    """The moves of a board. It never changes, so threads may share it.
+    """The moves of a graph. It never changes, so threads may share it.
 
-    `neighbours[cell, direction]` is where a move lands, or -1. `colours` has 0 or 1 for a square,
-    such that every move changes colour, and -1 for a hole. Moves are sorted by the `ranks` of the
-    cells where they land, lowest first, and then as their directions stand in `ties`.
+    `neighbours[vertex, direction]` is where a move lands, or -1, and no vertex has more than
+    `width` moves. `colours` is None, or has 0 or 1 for each vertex such that every move changes
+    colour. Moves are sorted by the `ranks` of the vertices where they land, lowest first, and then
+    as their directions stand in `ties`.
     """
 
     def __cinit__(
         self,
         const int32_t[:, ::1] neighbours not None,
-        const int8_t[::1] colours not None,
+        int32_t width,
+        const int8_t[::1] colours,
         const int64_t[::1] ranks not None,
-        const int8_t[::1] ties not None,
+        const int32_t[::1] ties not None,
     ):
-        cdef int32_t cell, move
-        self.cells = <int32_t>neighbours.shape[0]
+        cdef int32_t vertex, move
+        if width > MOST_SLOTS:
+            raise ValueError("a vertex has more moves than there are slots")
+        self.size = <int32_t>neighbours.shape[0]
+        self.width = width
+        self.is_bipartite = colours is not None
         self.arena = Arena()
-        self.colour = <int8_t*>self.arena.zeros(self.cells, sizeof(int8_t))
-        self.degree = <int8_t*>self.arena.zeros(self.cells, sizeof(int8_t))
-        self.target = <int32_t*>self.arena.zeros(self.cells * SLOTS, sizeof(int32_t))
-        self.direction = <int8_t*>self.arena.zeros(self.cells * SLOTS, sizeof(int8_t))
-        self.back = <int8_t*>self.arena.zeros(self.cells * SLOTS, sizeof(int8_t))
+        self.colour = <int8_t*>self.arena.zeros(self.size, sizeof(int8_t))
+        self.degree = <int8_t*>self.arena.zeros(self.size, sizeof(int8_t))
+        self.target = <int32_t*>self.arena.zeros(self.size * width, sizeof(int32_t))
+        self.direction = <uint8_t*>self.arena.zeros(self.size * width, sizeof(uint8_t))
+        self.back = <int8_t*>self.arena.zeros(self.size * width, sizeof(int8_t))
         with nogil:
-            for cell in range(self.cells):
-                self.colour[cell] = colours[cell]
-                if colours[cell] != HOLE:
-                    self.squares += 1
-                    self.squares_of_colour[colours[cell]] += 1
-                    self._sort(cell, neighbours, ranks, ties)
-            for cell in range(self.cells):
-                for move in range(cell * SLOTS, cell * SLOTS + self.degree[cell]):
-                    self.back[move] = <int8_t>self.slot_towards(self.target[move], cell)
+            for vertex in range(self.size):
+                self._sort(vertex, neighbours, ranks, ties)
+                if self.is_bipartite:
+                    self.colour[vertex] = colours[vertex]
+                    self.vertices_of_colour[colours[vertex]] += 1
+            for vertex in range(self.size):
+                for move in range(vertex * width, vertex * width + self.degree[vertex]):
+                    self.back[move] = <int8_t>self.slot_towards(self.target[move], vertex)
 
     cdef void _sort(
         self,
-        int32_t cell,
+        int32_t vertex,
         const int32_t[:, ::1] neighbours,
         const int64_t[::1] ranks,
-        const int8_t[::1] ties,
+        const int32_t[::1] ties,
     ) noexcept nogil:
-        """Fill the cell's slots by insertion, which keeps equal ranks in the order of `ties`."""
-        cdef int32_t* targets = &self.target[cell * SLOTS]
-        cdef int8_t* directions = &self.direction[cell * SLOTS]
+        """Fill the vertex's slots by insertion, which keeps equal ranks in the order of `ties`."""
+        cdef int32_t* targets = &self.target[vertex * self.width]
+        cdef uint8_t* directions = &self.direction[vertex * self.width]
         cdef int32_t target
         cdef Py_ssize_t tie
         cdef int slot
         for tie in range(ties.shape[0]):
-            target = neighbours[cell, ties[tie]]
-            if target == NO_CELL:
+            target = neighbours[vertex, ties[tie]]
+            if target == NO_VERTEX:
                 continue
-            slot = self.degree[cell]
+            slot = self.degree[vertex]
             while slot and ranks[targets[slot - 1]] > ranks[target]:
                 targets[slot] = targets[slot - 1]
                 directions[slot] = directions[slot - 1]
                 slot -= 1
             targets[slot] = target
-            directions[slot] = ties[tie]
-            self.degree[cell] += 1
+            directions[slot] = <uint8_t>ties[tie]
+            self.degree[vertex] += 1
 
-    cdef int slot_towards(self, int32_t cell, int32_t target) noexcept nogil:
-        """The slot of the move from `cell` to `target`, or -1 if there is none."""
+    cdef int slot_towards(self, int32_t vertex, int32_t target) noexcept nogil:
+        """The slot of the move from `vertex` to `target`, or `NO_SLOT`."""
         cdef int slot
-        for slot in range(self.degree[cell]):
-            if self.target[cell * SLOTS + slot] == target:
+        for slot in range(self.degree[vertex]):
+            if self.target[vertex * self.width + slot] == target:
                 return slot
-        return -1
+        return NO_SLOT

@@ -2,10 +2,10 @@
 
 A *step* is one push or one pop. What the search does next depends only on the path and on the
 moves tried at each depth, so it can stop after any step and be rebuilt by replaying them.
-`knights._fallback.backtrack.stack` is its twin in Python, and takes exactly the same steps.
+`knights._fallback.backtrack.stack` takes exactly the same steps in Python.
 
-Pruning has two tiers. Every push goes through `links`, which is cheap. Before the search tries a
-second move from a square it makes a `survey`, which is dear, but spares it from working through
+Pruning has two tiers. Every push goes through `edges`, which is cheap. Before the search tries a
+second move from a vertex it makes a `survey`, which is dear, but spares it from working through
 a whole branch that went wrong near its root.
 """
 
@@ -15,15 +15,14 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
 from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.endgame cimport ENDGAME_SQUARES, Endgame
-from knightcore.backtrack.links cimport END_LINK, END_SLOT, MOVE_LINKS, START_LINK, Links, Mark
-from knightcore.backtrack.moves cimport HOLE, NO_CELL, SLOTS, Moves
-from knightcore.portable cimport lowest_bit
+from knightcore.backtrack.edges cimport END_EDGE, END_SLOT, MOVE_EDGES, START_EDGE, Edges, Mark
+from knightcore.backtrack.endgame cimport ENDGAME_SIZE, TOO_DENSE, Endgame
+from knightcore.backtrack.moves cimport MOST_SLOTS, NO_SLOT, NO_VERTEX, Moves, Slots, only
 from knightcore.backtrack.survey cimport FEWEST_SURVEYED, Survey
+from knightcore.portable cimport lowest_bit
 
 
 cdef enum:
-    NO_SLOT = -1
     NEVER = 0x7FFFFFFF
 
 
@@ -31,14 +30,14 @@ cdef enum:
 cdef class Stack:
     """One search. Only one thread may use it at a time.
 
-    `end` is the last cell, or -1, and `clues` maps the steps between the first and the last to
-    cells. `one_way` keeps the tours whose second cell is below their last. `warnsdorff` tries the
-    moves with the fewest onward moves first, and leaves ties as `moves` has them.
+    `end` is the last vertex, or -1, and `clues` maps the steps between the first and the last to
+    vertices. `one_way` keeps the tours whose second vertex is below their last. `warnsdorff` tries
+    the moves with the fewest onward moves first, and leaves ties as `moves` has them.
     """
 
     cdef Arena arena
-    cdef Moves board
-    cdef Links links
+    cdef Moves graph
+    cdef Edges edges
     cdef Survey survey
     cdef Endgame endgame
     cdef int32_t end
@@ -49,17 +48,17 @@ cdef class Stack:
     cdef readonly int64_t pushes, pops, tours
     cdef int32_t dead_depth  # pruning has shown that the path up to here leads to no tour
 
-    # By cell.
+    # By vertex.
     cdef int8_t* visited
     cdef int32_t* clue_step  # or 0
 
     # By depth, from 1.
-    cdef int32_t* cell
-    cdef int32_t* clue_cell  # or NO_CELL
+    cdef int32_t* vertex
+    cdef int32_t* clue_vertex  # or NO_VERTEX
     cdef int8_t* slot  # of the move made from here
-    cdef int8_t* direction  # of that move
-    cdef uint8_t* allowed  # the set of slots that are legal and not pruned
-    cdef uint8_t* tried
+    cdef uint8_t* direction  # of that move
+    cdef Slots* allowed  # the slots that are legal and not pruned
+    cdef Slots* tried
     cdef int8_t* surveyed
     cdef Mark* marks
 
@@ -74,38 +73,38 @@ cdef class Stack:
         bint warnsdorff,
         bint prune,
     ):
-        cdef int32_t step, cell, depths = moves.squares + 2
-        self.board = moves
+        cdef int32_t step, vertex, depths = moves.size + 2
+        self.graph = moves
         self.end = end
         self.closed = closed
         self.one_way = one_way
         self.warnsdorff = warnsdorff
-        self.prune = prune and moves.squares > 2
+        self.prune = prune and moves.size > 2 and moves.width <= END_SLOT  # see `edges.pxd`
         self.has_clues = len(clues) > 0
         self.dead_depth = NEVER
 
         self.arena = Arena()
-        self.visited = <int8_t*>self.arena.zeros(moves.cells, sizeof(int8_t))
-        self.clue_step = <int32_t*>self.arena.zeros(moves.cells, sizeof(int32_t))
-        self.cell = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
-        self.clue_cell = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
+        self.visited = <int8_t*>self.arena.zeros(moves.size, sizeof(int8_t))
+        self.clue_step = <int32_t*>self.arena.zeros(moves.size, sizeof(int32_t))
+        self.vertex = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
+        self.clue_vertex = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
         self.slot = <int8_t*>self.arena.zeros(depths, sizeof(int8_t))
-        self.direction = <int8_t*>self.arena.zeros(depths, sizeof(int8_t))
-        self.allowed = <uint8_t*>self.arena.zeros(depths, sizeof(uint8_t))
-        self.tried = <uint8_t*>self.arena.zeros(depths, sizeof(uint8_t))
+        self.direction = <uint8_t*>self.arena.zeros(depths, sizeof(uint8_t))
+        self.allowed = <Slots*>self.arena.zeros(depths, sizeof(Slots))
+        self.tried = <Slots*>self.arena.zeros(depths, sizeof(Slots))
         self.surveyed = <int8_t*>self.arena.zeros(depths, sizeof(int8_t))
         self.marks = <Mark*>self.arena.zeros(depths, sizeof(Mark))
         for step in range(depths):
-            self.clue_cell[step] = NO_CELL
-        for step, cell in clues.items():
-            self.clue_cell[step] = cell
-            self.clue_step[cell] = step
-        self.links = Links(moves)
-        self.survey = Survey(moves, self.links, self.has_clues)
-        self.survey.attach(self.visited, self.clue_step, self.clue_cell)
-        self.endgame = Endgame(moves, self.links)
+            self.clue_vertex[step] = NO_VERTEX
+        for step, vertex in clues.items():
+            self.clue_vertex[step] = vertex
+            self.clue_step[vertex] = step
+        self.edges = Edges(moves)
+        self.survey = Survey(moves, self.edges, self.has_clues)
+        self.survey.attach(self.visited, self.clue_step, self.clue_vertex)
+        self.endgame = Endgame(moves, self.edges)
         last_given = max(clues, default=1 + one_way)  # the endgame knows no steps
-        self.endgame_depth = max(moves.squares - ENDGAME_SQUARES, last_given)
+        self.endgame_depth = max(moves.size - ENDGAME_SIZE, last_given)
 
     @property
     def work(self):
@@ -113,7 +112,7 @@ cdef class Stack:
         return self._work()
 
     def run(self, int32_t floor, int64_t max_steps, int64_t max_work, uint8_t[:, ::1] batch=None):
-        """Search, keeping the first `floor` cells, and return the number of tours found.
+        """Search, keeping the first `floor` vertices, and return the number of tours found.
 
         It stops after `max_steps`, or after the step that brings its work to `max_work`. Each
         tour's directions fill a row of `batch`, and it also stops on the one that fills the last.
@@ -122,9 +121,9 @@ cdef class Stack:
         cdef int64_t room = max_steps if batch is None else batch.shape[0]
         cdef int64_t last_work = self._work() + max_work
         cdef bint keep = batch is not None
-        cdef unsigned slots
+        cdef Slots slots
         self._check_depth(floor)
-        if keep and batch.shape[1] != self.board.squares - 1:
+        if keep and batch.shape[1] != self.graph.size - 1:
             raise ValueError("a row of the batch must hold one tour")
         with nogil:
             while max_steps > 0 and found < room and self._work() < last_work:
@@ -144,16 +143,18 @@ cdef class Stack:
         return found
 
     def count(self, int32_t floor, int64_t max_work):
-        """Like `run`, but only to count, which leaves the last squares to the endgame."""
-        cdef int64_t found = 0
+        """Like `run`, but only to count, which leaves the last vertices to the endgame."""
+        cdef int64_t finishes, found = 0
         cdef int64_t last_work = self._work() + max_work
-        cdef unsigned slots
+        cdef Slots slots
         self._check_depth(floor)
         with nogil:
             while self._work() < last_work:
                 slots = self._untried_slots()
-                if slots and self._is_endgame():
-                    found += self._count_endgame(slots)
+                finishes = self._count_endgame(slots) if slots and self._is_endgame() else TOO_DENSE
+                if finishes != TOO_DENSE:
+                    found += finishes
+                    self.allowed[self.depth] = 0
                 elif slots:
                     self._push(lowest_bit(slots))
                     found += self._holds_tour()
@@ -164,38 +165,38 @@ cdef class Stack:
         self.tours += found
         return found
 
-    def push(self, int32_t cell):
+    def push(self, int32_t vertex):
         """Make a legal move, whether or not it was tried or pruned."""
         cdef int slot
         if self.depth:
-            slot = self.board.slot_towards(self.cell[self.depth], cell)
+            slot = self.graph.slot_towards(self.vertex[self.depth], vertex)
             if slot == NO_SLOT or not self._legal_slots() >> slot & 1:
                 raise ValueError("not a legal move")
             self._push(slot)
-        elif 0 <= cell < self.board.cells and self.board.colour[cell] != HOLE:
-            self._push_start(cell)
+        elif 0 <= vertex < self.graph.size:
+            self._push_start(vertex)
         else:
-            raise ValueError("not a square")
+            raise ValueError("not a vertex")
         self.tours += self._holds_tour()
 
     def pop(self):
-        """Undo the top move, which then counts as tried, and return its cell."""
+        """Undo the top move, which then counts as tried, and return its vertex."""
         if not self.depth:
             raise IndexError("the stack is empty")
         self._pop()
-        return self.cell[self.depth + 1]
+        return self.vertex[self.depth + 1]
 
-    def cell_at(self, int32_t depth):
+    def vertex_at(self, int32_t depth):
         self._check_depth(depth)
-        return self.cell[depth]
+        return self.vertex[depth]
 
     def tried_at(self, int32_t depth):
-        """The cells that have been tried as the next after the one at `depth`."""
+        """The vertices that have been tried as the next after the one at `depth`."""
         self._check_depth(depth)
         return self._targets(depth, self.tried[depth])
 
     def untried_at(self, int32_t depth):
-        """The cells yet to be tried after the one at `depth`, with any that is being tried."""
+        """The vertices yet to be tried after the one at `depth`, with any that is being tried."""
         self._check_depth(depth)
         if depth == self.depth:
             return self._targets(depth, self._untried_slots())
@@ -203,14 +204,14 @@ cdef class Stack:
 
     def moves(self):
         """Each legal move from the top, in trying order, with its number of onward moves."""
-        cdef int32_t top = self.cell_at(self.depth)
-        cdef unsigned slots = self._legal_slots()
+        cdef int32_t top = self.vertex_at(self.depth)
+        cdef Slots slots = self._legal_slots()
         cdef int slot
         moves = []
         while slots:
             slot = self._first_of(slots)
-            slots ^= 1 << slot
-            target = self.board.target[top * SLOTS + slot]
+            slots ^= only(slot)
+            target = self.graph.target[top * self.graph.width + slot]
             moves.append((target, self._onward(target)))
         return moves
 
@@ -225,9 +226,9 @@ cdef class Stack:
         if not 1 <= depth <= self.depth:
             raise IndexError("the stack has no such depth")
 
-    cdef list _targets(self, int32_t depth, unsigned slots):
-        cdef int32_t* targets = &self.board.target[self.cell[depth] * SLOTS]
-        return [targets[slot] for slot in range(SLOTS) if slots >> slot & 1]
+    cdef list _targets(self, int32_t depth, Slots slots):
+        cdef int32_t* targets = &self.graph.target[self.vertex[depth] * self.graph.width]
+        return [targets[slot] for slot in range(self.graph.width) if slots >> slot & 1]
 
     cdef inline int64_t _work(self) noexcept nogil:
         return self.pushes + self.pops + self.survey.work + self.endgame.work
@@ -235,40 +236,41 @@ cdef class Stack:
     cdef inline bint _is_endgame(self) noexcept nogil:
         return self.prune and self.depth >= self.endgame_depth and not self.tried[self.depth]
 
-    cdef int64_t _count_endgame(self, unsigned slots) noexcept nogil:
-        cdef int32_t top = self.cell[self.depth], unvisited = self.board.squares - self.depth
-        self.allowed[self.depth] = 0
-        if self.survey.flood(self.board.target[top * SLOTS + lowest_bit(slots)]) < unvisited:
+    cdef int64_t _count_endgame(self, Slots slots) noexcept nogil:
+        cdef int32_t top = self.vertex[self.depth], unvisited = self.graph.size - self.depth
+        cdef int32_t move = top * self.graph.width + lowest_bit(slots)
+        if self.survey.flood(self.graph.target[move]) < unvisited:
             return 0
-        return self.endgame.count(top, &self.survey.cells[1], unvisited)
+        return self.endgame.count(top, &self.survey.vertices[1], unvisited)
 
     # Choosing a move
 
-    cdef inline unsigned _untried_slots(self) noexcept nogil:
-        cdef unsigned slots = self.allowed[self.depth] & ~self.tried[self.depth]
+    cdef inline Slots _untried_slots(self) noexcept nogil:
+        cdef Slots slots = self.allowed[self.depth] & ~self.tried[self.depth]
         if slots and self.tried[self.depth] and self._wants_survey():
             return slots & self._survey()
         return slots
 
     cdef inline bint _wants_survey(self) noexcept nogil:
-        cdef int32_t unvisited = self.board.squares - self.depth
+        cdef int32_t unvisited = self.graph.size - self.depth
         return self.prune and unvisited >= FEWEST_SURVEYED and not self.surveyed[self.depth]
 
-    cdef unsigned _survey(self) noexcept nogil:
-        cdef int32_t depth = self.depth
-        cdef unsigned way_in = START_LINK
+    cdef Slots _survey(self) noexcept nogil:
+        cdef int32_t move, depth = self.depth
+        cdef Slots way_in = START_EDGE
         if depth > 1:
-            way_in = 1 << self.board.back[self.cell[depth - 1] * SLOTS + self.slot[depth - 1]]
+            move = self.vertex[depth - 1] * self.graph.width + self.slot[depth - 1]
+            way_in = only(self.graph.back[move])
         self.surveyed[depth] = 1
-        self.allowed[depth] &= self.survey.viable_slots(self.cell[depth], depth, way_in)
+        self.allowed[depth] &= self.survey.viable_slots(self.vertex[depth], depth, way_in)
         return self.allowed[depth]
 
-    cdef inline int _first_of(self, unsigned slots) noexcept nogil:
+    cdef inline int _first_of(self, Slots slots) noexcept nogil:
         """The first in trying order of some moves from the top."""
         cdef int32_t* targets
-        cdef int slot, onward, fewest = SLOTS + 1, first = lowest_bit(slots)
+        cdef int slot, onward, fewest = MOST_SLOTS + 1, first = lowest_bit(slots)
         if self.warnsdorff and slots & (slots - 1):
-            targets = &self.board.target[self.cell[self.depth] * SLOTS]
+            targets = &self.graph.target[self.vertex[self.depth] * self.graph.width]
             while slots:
                 slot = lowest_bit(slots)
                 slots &= slots - 1
@@ -277,126 +279,132 @@ cdef class Stack:
                     first, fewest = slot, onward
         return first
 
-    cdef inline int _onward(self, int32_t cell) noexcept nogil:
-        cdef int slot, onward = self.board.degree[cell]
-        for slot in range(self.board.degree[cell]):
-            onward -= self.visited[self.board.target[cell * SLOTS + slot]]
+    cdef inline int _onward(self, int32_t vertex) noexcept nogil:
+        cdef int slot, onward = self.graph.degree[vertex]
+        for slot in range(self.graph.degree[vertex]):
+            onward -= self.visited[self.graph.target[vertex * self.graph.width + slot]]
         return onward
 
-    cdef unsigned _legal_slots(self) noexcept nogil:
-        """The moves from the top to an unvisited square that break no clue."""
-        cdef int32_t target, top = self.cell[self.depth], wanted = self.clue_cell[self.depth + 1]
-        cdef unsigned slots = 0
+    cdef Slots _legal_slots(self) noexcept nogil:
+        """The moves from the top to an unvisited vertex that break no clue."""
+        cdef int32_t target, top = self.vertex[self.depth]
+        cdef int32_t wanted = self.clue_vertex[self.depth + 1]
+        cdef Slots slots = 0
         cdef int slot
         cdef bint fits
-        for slot in range(self.board.degree[top]):
-            target = self.board.target[top * SLOTS + slot]
-            fits = self.clue_step[target] == 0 if wanted == NO_CELL else target == wanted
-            slots |= (fits & (self.visited[target] == 0)) << slot
+        for slot in range(self.graph.degree[top]):
+            target = self.graph.target[top * self.graph.width + slot]
+            fits = self.clue_step[target] == 0 if wanted == NO_VERTEX else target == wanted
+            slots |= <Slots>(fits & (self.visited[target] == 0)) << slot
         return slots
 
     cdef inline bint _holds_tour(self) noexcept nogil:
-        if self.depth != self.board.squares:
+        if self.depth != self.graph.size:
             return False
         if self.prune:
             return self.depth < self.dead_depth
-        return self._may_end_on(self.cell[self.depth]) and (
-            not self.one_way or self.cell[2] < self.cell[self.depth]
+        return self._may_end_on(self.vertex[self.depth]) and (
+            not self.one_way or self.vertex[2] < self.vertex[self.depth]
         )
 
-    cdef bint _may_end_on(self, int32_t cell) noexcept nogil:
-        if self.end != NO_CELL and cell != self.end:
+    cdef bint _may_end_on(self, int32_t vertex) noexcept nogil:
+        if self.end != NO_VERTEX and vertex != self.end:
             return False
         return not self.closed or (
-            self.board.squares > 2 and self.board.slot_towards(self.cell[1], cell) != NO_SLOT
+            self.graph.size > 2 and self.graph.slot_towards(self.vertex[1], vertex) != NO_SLOT
         )
 
     # Pushing and popping
 
     cdef void _push_start(self, int32_t start) noexcept nogil:
         self._place(start)
-        if self.prune and not self._begin_links(start):
+        if self.prune and not self._begin_edges(start):
             self.dead_depth = 1
         self._allow_moves(0)
 
     cdef inline void _push(self, int slot) noexcept nogil:
-        cdef int32_t origin = self.cell[self.depth]
-        cdef int32_t move = origin * SLOTS + slot
+        cdef int32_t origin = self.vertex[self.depth]
+        cdef int32_t move = origin * self.graph.width + slot
         self.slot[self.depth] = <int8_t>slot
-        self.direction[self.depth] = self.board.direction[move]
-        self._place(self.board.target[move])
+        self.direction[self.depth] = self.graph.direction[move]
+        self._place(self.graph.target[move])
         if self.prune and self.depth < self.dead_depth:
-            self.marks[self.depth] = self.links.mark
-            if not self._extend_links(origin, slot):
+            self.marks[self.depth] = self.edges.mark
+            if not self._extend_edges(origin, slot):
                 self.dead_depth = self.depth
-        self._allow_moves(1 << self.board.back[move])
+        self._allow_moves(only(self.graph.back[move]))
 
-    cdef inline void _place(self, int32_t cell) noexcept nogil:
+    cdef inline void _place(self, int32_t vertex) noexcept nogil:
         self.pushes += 1
         self.depth += 1
-        self.cell[self.depth] = cell
+        self.vertex[self.depth] = vertex
         self.tried[self.depth] = self.surveyed[self.depth] = 0
-        self.visited[cell] = 1
+        self.visited[vertex] = 1
 
-    cdef inline void _allow_moves(self, unsigned way_back) noexcept nogil:
-        cdef unsigned slots = 0
+    cdef inline void _allow_moves(self, Slots way_back) noexcept nogil:
+        cdef Slots slots = 0
         if not self.prune:
             slots = self._legal_slots()
         elif self.depth < self.dead_depth:
-            slots = self.links.sites[self.cell[self.depth]].possible & MOVE_LINKS & ~way_back
+            slots = self.edges.sites[self.vertex[self.depth]].possible & MOVE_EDGES & ~way_back
             if self.has_clues:
                 slots &= self._legal_slots()
-        self.allowed[self.depth] = <uint8_t>slots
+        self.allowed[self.depth] = slots
 
     cdef inline void _pop(self) noexcept nogil:
         if self.prune and self.depth <= self.dead_depth:
             self.dead_depth = NEVER
-            if self.links.mark.changes != self.marks[self.depth].changes:
-                self.links.rewind(self.marks[self.depth])
-        self.visited[self.cell[self.depth]] = 0
+            if self.edges.mark.changes != self.marks[self.depth].changes:
+                self.edges.rewind(self.marks[self.depth])
+        self.visited[self.vertex[self.depth]] = 0
         self.pops += 1
         self.depth -= 1
-        self.tried[self.depth] |= 1 << self.slot[self.depth]
+        self.tried[self.depth] |= only(self.slot[self.depth])
 
-    # Telling `links` what is known
+    # Telling `edges` what is known
 
-    cdef bint _begin_links(self, int32_t start) noexcept nogil:
+    cdef bint _begin_edges(self, int32_t start) noexcept nogil:
         """Draw what follows from the start, the ends and the clues. False if no tour is left."""
-        cdef int32_t cell, step, last = self.board.squares
+        cdef int32_t vertex, step, last = self.graph.size
         cdef int slot
-        if self.board.squares_of_colour[self.board.colour[start]] != (last + 1) // 2:
+        cdef int32_t like_start = self.graph.vertices_of_colour[self.graph.colour[start]]
+        if self.graph.is_bipartite and like_start != (last + 1) // 2:
             return False
-        self.links.begin(start)
-        for cell in range(self.board.cells):
-            if self.clue_step[cell]:
-                if not self._has_colour_of_step(cell, self.clue_step[cell]):
+        self.edges.begin(start)
+        for vertex in range(self.graph.size):
+            if self.clue_step[vertex]:
+                if not self._colour_fits(vertex, self.clue_step[vertex]):
                     return False
-            elif cell != start and self._has_colour_of_step(cell, last) and self._may_end_on(cell):
-                self.links.allow_end(cell)
-        if not self.links.settle_all():
+            elif vertex != start and self._colour_fits(vertex, last) and self._may_end_on(vertex):
+                self.edges.allow_end(vertex)
+        if not self.edges.settle_all():
             return False
         for step in range(2, last):
-            cell = self.clue_cell[step]
-            if cell != NO_CELL and self.clue_cell[step + 1] != NO_CELL:
-                slot = self.board.slot_towards(cell, self.clue_cell[step + 1])
-                if slot == NO_SLOT or not self.links.follow(cell, slot):
+            vertex = self.clue_vertex[step]
+            if vertex != NO_VERTEX and self.clue_vertex[step + 1] != NO_VERTEX:
+                slot = self.graph.slot_towards(vertex, self.clue_vertex[step + 1])
+                if slot == NO_SLOT or not self.edges.follow(vertex, slot):
                     return False
         return True
 
-    cdef inline bint _has_colour_of_step(self, int32_t cell, int32_t step) noexcept nogil:
-        return self.board.colour[cell] == self.board.colour[self.cell[1]] ^ ((step - 1) & 1)
+    cdef inline bint _colour_fits(self, int32_t vertex, int32_t step) noexcept nogil:
+        if not self.graph.is_bipartite:
+            return True
+        return self.graph.colour[vertex] == self.graph.colour[self.vertex[1]] ^ ((step - 1) & 1)
 
-    cdef inline bint _extend_links(self, int32_t origin, int slot) noexcept nogil:
+    cdef inline bint _extend_edges(self, int32_t origin, int slot) noexcept nogil:
         """Draw what follows from the move just pushed. False if no tour is left."""
-        if self.one_way and self.depth == 2 and not self._end_above(self.cell[2]):
+        if self.one_way and self.depth == 2 and not self._end_above(self.vertex[2]):
             return False
-        return self.links.sites[origin].chosen >> slot & 1 or self.links.follow(origin, slot)
+        if self.edges.sites[origin].chosen & only(slot):
+            return True
+        return self.edges.follow(origin, slot)
 
     cdef bint _end_above(self, int32_t second) noexcept nogil:
-        cdef int32_t cell
-        for cell in range(second + 1):
-            if self.links.sites[cell].chosen & END_LINK:
+        cdef int32_t vertex
+        for vertex in range(second + 1):
+            if self.edges.sites[vertex].chosen & END_EDGE:
                 return False
-            if self.links.sites[cell].possible & END_LINK:
-                self.links.rule_out(cell, END_SLOT)
-        return self.links.settle()
+            if self.edges.sites[vertex].possible & END_EDGE:
+                self.edges.rule_out(vertex, END_SLOT)
+        return self.edges.settle()

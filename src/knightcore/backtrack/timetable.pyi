@@ -1,8 +1,8 @@
 from typing import final
 
-from knightcore.backtrack.links import Links
+from knightcore.backtrack.edges import Edges
 from knightcore.backtrack.moves import Moves
 
 @final
 class Timetable:
-    def __new__(cls, moves: Moves, links: Links) -> Timetable: ...
+    def __new__(cls, moves: Moves, edges: Edges) -> Timetable: ...

@@ -1,115 +1,115 @@
-"""Pruning by clues: rules out the links that no walk can use while keeping to the clues.
+"""Pruning by clues: rules out the edges that no walk can use while keeping to the clues.
 
-A *walk* is a tour that may repeat squares: it goes from the top of the stack to a possible end in
+A *walk* is a tour that may repeat vertices: it goes from the top of the stack to a possible end in
 the right number of moves, is on each clue at its step and at no other, never turns straight back,
-and passes through a square only by way of that square's chosen links. All walks can be followed
+and passes through a vertex only by way of that vertex's chosen edges. All walks can be followed
 together, a move at a time: forwards, and then back from those that came to an end.
 """
 
 cimport cython
-from libc.stdint cimport int32_t, uint16_t
+from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.links cimport END_LINK, MOVE_LINKS, Links, Site
-from knightcore.backtrack.moves cimport NO_CELL, SLOTS, Moves
+from knightcore.backtrack.edges cimport END_EDGE, MOVE_EDGES, Edges, Site
+from knightcore.backtrack.moves cimport NO_VERTEX, Moves, Slots, only
 from knightcore.portable cimport lowest_bit
 
 
-cdef inline unsigned partners(Site site, unsigned links) noexcept nogil:
-    """The links that a square may use together with one of `links`, which is not empty."""
-    cdef unsigned chosen = site.chosen, others = site.possible ^ site.chosen
+cdef inline Slots partners(Site site, Slots edges) noexcept nogil:
+    """The edges that a vertex may use together with one of `edges`, which is not empty."""
+    cdef Slots chosen = site.chosen, others = site.possible ^ site.chosen
     if chosen and not chosen & (chosen - 1):
-        return (others if links & chosen else 0) | (chosen if links & others else 0)
-    return site.possible if links & (links - 1) else site.possible ^ links
+        return (others if edges & chosen else 0) | (chosen if edges & others else 0)
+    return site.possible if edges & (edges - 1) else site.possible ^ edges
 
 
 @cython.final
 cdef class Timetable:
-    """Its owner points `clue_step` and `clue_cell` at the clues."""
+    """Its owner points `clue_step` and `clue_vertex` at the clues."""
 
-    def __cinit__(self, Moves moves not None, Links links not None):
-        cdef size_t most = min(moves.squares, <int32_t>MOST_TIMED)
+    def __cinit__(self, Moves moves not None, Edges edges not None):
+        cdef size_t most = min(moves.size, <int32_t>MOST_TIMED)
         self.moves = moves
-        self.links = links
+        self.edges = edges
         self.arena = Arena()
-        self.place = <int32_t*>self.arena.zeros(moves.cells, sizeof(int32_t))
-        self.arrivals = <uint16_t*>self.arena.zeros(most * most, sizeof(uint16_t))
-        self.departures = <uint16_t*>self.arena.zeros(most * most, sizeof(uint16_t))
-        self.walked = <uint16_t*>self.arena.zeros(most, sizeof(uint16_t))
+        self.place = <int32_t*>self.arena.zeros(moves.size, sizeof(int32_t))
+        self.arrivals = <Slots*>self.arena.zeros(most * most, sizeof(Slots))
+        self.departures = <Slots*>self.arena.zeros(most * most, sizeof(Slots))
+        self.walked = <Slots*>self.arena.zeros(most, sizeof(Slots))
 
-    cdef bint narrow(self, const int32_t* cells, int32_t count, unsigned way_in) noexcept nogil:
-        """Rule out links. False if no tour is left.
+    cdef bint narrow(self, const int32_t* vertices, int32_t count, Slots way_in) noexcept nogil:
+        """Rule out edges. False if no tour is left.
 
-        `cells` has the top of the stack, entered by the link `way_in`, then every unvisited square.
+        `vertices` has the top of the stack, entered by the edge `way_in`, then the unvisited.
         """
         cdef int32_t place
-        self.cells = cells
+        self.vertices = vertices
         self.count = count
         for place in range(count):
-            self.place[cells[place]] = place
-        memset(self.arrivals, 0, count * count * sizeof(uint16_t))
-        memset(self.departures, 0, count * count * sizeof(uint16_t))
-        memset(self.walked, 0, count * sizeof(uint16_t))
+            self.place[vertices[place]] = place
+        memset(self.arrivals, 0, count * count * sizeof(Slots))
+        memset(self.departures, 0, count * count * sizeof(Slots))
+        memset(self.walked, 0, count * sizeof(Slots))
         self._walk_forwards(way_in)
         self._walk_back()
         return self._rule_out_unwalked()
 
-    cdef void _walk_forwards(self, unsigned way_in) noexcept nogil:
-        cdef int32_t time, place, cell, move, target, count = self.count
-        cdef uint16_t* now
-        cdef unsigned exits
-        self.arrivals[0] = <uint16_t>way_in
+    cdef void _walk_forwards(self, Slots way_in) noexcept nogil:
+        cdef int32_t time, place, vertex, move, target, count = self.count
+        cdef Slots* now
+        cdef Slots exits
+        self.arrivals[0] = way_in
         for time in range(count - 1):
             now = &self.arrivals[time * count]
             for place in range(count):
                 if not now[place]:
                     continue
-                cell = self.cells[place]
-                exits = partners(self.links.sites[cell], now[place]) & MOVE_LINKS
+                vertex = self.vertices[place]
+                exits = partners(self.edges.sites[vertex], now[place]) & MOVE_EDGES
                 while exits:
-                    move = cell * SLOTS + lowest_bit(exits)
+                    move = vertex * self.moves.width + lowest_bit(exits)
                     exits &= exits - 1
                     target = self.moves.target[move]
-                    if self._fits(target, self.moves.squares - count + time + 2):
-                        now[count + self.place[target]] |= 1 << self.moves.back[move]
+                    if self._fits(target, self.moves.size - count + time + 2):
+                        now[count + self.place[target]] |= only(self.moves.back[move])
 
     cdef void _walk_back(self) noexcept nogil:
-        cdef int32_t time, place, cell, move, here, origin, count = self.count
-        cdef unsigned entries
+        cdef int32_t time, place, vertex, move, here, origin, count = self.count
+        cdef Slots entries
         for place in range(count):
             here = (count - 1) * count + place
-            self.departures[here] = self.links.sites[self.cells[place]].possible & END_LINK
+            self.departures[here] = self.edges.sites[self.vertices[place]].possible & END_EDGE
         for time in range(count - 1, -1, -1):
             for place in range(count):
                 here = time * count + place
                 if not self.departures[here]:
                     continue
-                cell = self.cells[place]
-                entries = partners(self.links.sites[cell], self.departures[here])
+                vertex = self.vertices[place]
+                entries = partners(self.edges.sites[vertex], self.departures[here])
                 entries &= self.arrivals[here]
                 if entries:
                     self.walked[place] |= entries | self.departures[here]
                 while entries and time:
-                    move = cell * SLOTS + lowest_bit(entries)
+                    move = vertex * self.moves.width + lowest_bit(entries)
                     entries &= entries - 1
                     origin = self.place[self.moves.target[move]]
-                    self.departures[(time - 1) * count + origin] |= 1 << self.moves.back[move]
+                    self.departures[(time - 1) * count + origin] |= only(self.moves.back[move])
 
     cdef bint _rule_out_unwalked(self) noexcept nogil:
-        cdef int32_t place, cell
-        cdef unsigned unwalked
+        cdef int32_t place, vertex
+        cdef Slots unwalked
         for place in range(self.count):
-            cell = self.cells[place]
-            unwalked = self.links.sites[cell].possible & ~self.walked[place]
-            if unwalked & self.links.sites[cell].chosen:
+            vertex = self.vertices[place]
+            unwalked = self.edges.sites[vertex].possible & ~self.walked[place]
+            if unwalked & self.edges.sites[vertex].chosen:
                 return False
             while unwalked:
-                self.links.rule_out(cell, lowest_bit(unwalked))
+                self.edges.rule_out(vertex, lowest_bit(unwalked))
                 unwalked &= unwalked - 1
-        return self.links.settle()
+        return self.edges.settle()
 
-    cdef inline bint _fits(self, int32_t cell, int32_t step) noexcept nogil:
-        if self.clue_cell[step] != NO_CELL:
-            return cell == self.clue_cell[step]
-        return not self.clue_step[cell] and cell != self.cells[0]
+    cdef inline bint _fits(self, int32_t vertex, int32_t step) noexcept nogil:
+        if self.clue_vertex[step] != NO_VERTEX:
+            return vertex == self.clue_vertex[step]
+        return not self.clue_step[vertex] and vertex != self.vertices[0]

@@ -1,23 +1,26 @@
-"""Pruning by counting: the twin of `knightcore.backtrack.matching`, which explains it.
+"""Pruning by counting. `knightcore.backtrack.matching` explains it.
 
-A *cover* gives every vertex two links, in one cycle or several. A link in no cover is in no tour.
+A *cover* gives every vertex two edges, in one cycle or several. An edge in no cover is in no
+tour.
 """
 
 from collections.abc import Callable
 from itertools import pairwise
 from typing import TypeAlias
 
-from knights._fallback.backtrack.links import Links
+from knights._fallback.backtrack.edges import Edges
 
 Arrows: TypeAlias = dict[int, set[int]]
 
 
-def rule_out_uncovered(links: Links, cells: set[int], end_colour: int) -> bool:
-    """Rule out links at `cells`, which hold all undecided ones. False if no cover is left."""
-    left = {cell for cell in cells if links.colours[cell] == end_colour}
-    lack = {vertex: 2 - len(links.chosen[vertex]) for vertex in (*cells, links.apex)}
-    # Arrows lead from the left by unused links, and back by used ones.
-    arrows = {vertex: links.undecided(vertex) if vertex in left else set() for vertex in lack}
+def rule_out_uncovered(edges: Edges, vertices: set[int], left: set[int]) -> bool:
+    """Rule out edges at `vertices`, which hold all undecided ones. False if no cover is left.
+
+    `left` has those of the end's colour.
+    """
+    lack = {vertex: 2 - len(edges.chosen[vertex]) for vertex in (*vertices, edges.apex)}
+    # Arrows lead from the left by unused edges, and back by used ones.
+    arrows = {vertex: edges.undecided(vertex) if vertex in left else set() for vertex in lack}
 
     for source in left:
         for _ in range(lack[source]):
@@ -30,11 +33,11 @@ def rule_out_uncovered(links: Links, cells: set[int], end_colour: int) -> bool:
                 arrows[other].add(one)
 
     component = _components(arrows)
-    for cell in left:
-        for other in arrows[cell]:
-            if component[cell] != component[other]:
-                links.rule_out(cell, other)
-    return links.settle()
+    for vertex in left:
+        for other in arrows[vertex]:
+            if component[vertex] != component[other]:
+                edges.rule_out(vertex, other)
+    return edges.settle()
 
 
 def _path(arrows: Arrows, source: int, is_goal: Callable[[int], bool]) -> list[int] | None:

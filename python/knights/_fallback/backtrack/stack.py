@@ -1,38 +1,39 @@
-"""The backtracker: the twin of `knightcore.backtrack.stack`, which takes exactly the same steps."""
+"""The backtracker in Python. It takes exactly the steps of `knightcore.backtrack.stack`.
+
+Ctrl-C can strike at any call. So a push or a pop changes the frames and the tallies with no call
+between the two, which leaves them as they were after some whole step.
+"""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._fallback.backtrack.endgame import ENDGAME_SQUARES, Endgame
-from knights._fallback.backtrack.links import Links, Mark
-from knights._fallback.backtrack.moves import Moves
+from knights._fallback.backtrack.edges import Edges, Mark
+from knights._fallback.backtrack.endgame import ENDGAME_SIZE, Endgame
+from knights._fallback.backtrack.moves import NO_VERTEX, Moves
 from knights._fallback.backtrack.survey import FEWEST_SURVEYED, Survey
-from knights._model.graph import NO_CELL
+
+_WIDEST_PRUNED = 62  # moves from one vertex, as in the compiled stack
 
 
 @dataclass(slots=True)
 class _Frame:
-    """One square of the path."""
+    """One vertex of the path."""
 
-    cell: int
+    vertex: int
     alive: bool  # False once pruning has shown that the path up to here leads to no tour
-    mark: Mark | None  # where the links stood before this move, if it changed them
+    mark: Mark | None  # where the edges stood before this move, if it changed them
     allowed: list[int] = field(default_factory=list)  # legal and not pruned, in trying order
     tried: set[int] = field(default_factory=set)
     surveyed: bool = False
 
 
 class Stack:
-    """One search, over cells.
+    """One search. The compiled `Stack` explains the arguments."""
 
-    `end` is the last cell, or -1, and `clues` maps the steps between the first and the last to
-    cells. `one_way` keeps the tours whose second cell is below their last. `warnsdorff` tries the
-    moves with the fewest onward moves first, and leaves ties as `moves` has them.
-    """
-
-    _links: Links  # made anew for each start
+    _edges: Edges  # made anew for each start
 
     def __init__(
         self,
@@ -45,19 +46,19 @@ class Stack:
         warnsdorff: bool,
         prune: bool,
     ) -> None:
-        self._board = moves
-        self._size = len(moves.squares)
+        self._graph = moves
+        self._size = moves.size
         self._end = end
         self._clues = clues
-        self._clue_cells = set(clues.values())
+        self._clue_vertices = set(clues.values())
         self._closed = closed
         self._one_way = one_way
         self._warnsdorff = warnsdorff
-        self._prune = prune and self._size > 2
+        self._prune = prune and self._size > 2 and moves.width <= _WIDEST_PRUNED
         self._frames: list[_Frame] = []
         self._visited: set[int] = set()
         last_given = max(clues, default=1 + one_way)  # the endgame knows no steps
-        self._endgame_depth = max(self._size - ENDGAME_SQUARES, last_given)
+        self._endgame_depth = max(self._size - ENDGAME_SIZE, last_given)
         self.pushes = self.pops = self.tours = self._other_work = 0
 
     @property
@@ -72,7 +73,7 @@ class Stack:
     def run(
         self, floor: int, max_steps: int, max_work: int, batch: NDArray[np.uint8] | None = None
     ) -> int:
-        """Search, keeping the first `floor` cells, and return the number of tours found.
+        """Search, keeping the first `floor` vertices, and return the number of tours found.
 
         It stops after `max_steps`, or after the step that brings its work to `max_work`. Each
         tour's directions fill a row of `batch`, and it also stops on the one that fills the last.
@@ -91,70 +92,79 @@ class Stack:
         return found
 
     def count(self, floor: int, max_work: int) -> int:
-        """Like `run`, but only to count, which leaves the last squares to the endgame."""
+        """Like `run`, but only to count, which leaves the last vertices to the endgame."""
         before, last_work = self.tours, self.work + max_work
         while self.work < last_work:
-            top = self._frames[-1]
-            if self._prune and top.allowed and not top.tried and self.depth >= self._endgame_depth:
-                endgame = Endgame(self._links, top.cell, self._unvisited())
+            if endgame := self._endgame():
                 self.tours += endgame.count()
                 self._other_work += endgame.work
-                top.allowed = []
+                self._frames[-1].allowed = []
             elif self.depth > floor or self._untried():
                 self.run(floor, 1, 1)
             else:
                 break
         return self.tours - before
 
-    def push(self, cell: int) -> None:
+    def push(self, vertex: int) -> None:
         """Make a legal move, whether or not it was tried or pruned."""
-        if self._frames and cell not in self._legal_moves():
+        if self._frames and vertex not in self._legal_moves(self._frames[-1].vertex, self.depth):
             raise ValueError("not a legal move")
-        self._push(cell)
+        self._push(vertex)
 
     def pop(self) -> int:
-        """Undo the top move, which then counts as tried, and return its cell."""
+        """Undo the top move, which then counts as tried, and return its vertex."""
         frame = self._frames[-1]
         if len(self._frames) > 1:
-            self._frames[-2].tried |= {frame.cell}
-        del self._frames[-1]  # Ctrl-C can follow a call, so there is none until the pop is counted
+            self._frames[-2].tried |= {frame.vertex}
+        del self._frames[-1]
         self.pops += 1
-        self._visited.remove(frame.cell)
+        self._visited.remove(frame.vertex)
         if frame.mark is not None:
-            self._links.rewind(frame.mark)
-        return frame.cell
+            self._edges.rewind(frame.mark)
+        return frame.vertex
 
-    def cell_at(self, depth: int) -> int:
-        return self._frames[depth - 1].cell
+    def vertex_at(self, depth: int) -> int:
+        return self._frames[depth - 1].vertex
 
     def tried_at(self, depth: int) -> list[int]:
-        """The cells that have been tried as the next after the one at `depth`."""
+        """The vertices that have been tried as the next after the one at `depth`."""
         frame = self._frames[depth - 1]
-        return [cell for cell in self._board.targets[frame.cell] if cell in frame.tried]
+        return [vertex for vertex in self._graph.targets[frame.vertex] if vertex in frame.tried]
 
     def untried_at(self, depth: int) -> list[int]:
-        """The cells yet to be tried after the one at `depth`, with any that is being tried."""
+        """The vertices yet to be tried after the one at `depth`, with any that is being tried."""
         frame = self._frames[depth - 1]
         allowed = self._untried() if depth == self.depth else frame.allowed
-        targets = self._board.targets[frame.cell]
-        return [cell for cell in targets if cell in allowed and cell not in frame.tried]
+        targets = self._graph.targets[frame.vertex]
+        return [vertex for vertex in targets if vertex in allowed and vertex not in frame.tried]
 
     def moves(self) -> list[tuple[int, int]]:
         """Each legal move from the top, in trying order, with its number of onward moves."""
-        return [(cell, self._onward(cell)) for cell in self._in_order(self._legal_moves())]
+        legal = self._legal_moves(self._frames[-1].vertex, self.depth)
+        return [(vertex, self._onward(vertex)) for vertex in self._in_order(legal)]
 
     def holds_tour(self) -> bool:
-        if len(self._frames) < self._size:
-            return False
-        last = self._frames[-1].cell
-        return self._may_end_on(self.cell_at(1), last) and (
-            not self._one_way or self.cell_at(2) < last
-        )
+        return len(self._frames) == self._size and self._is_tour(self._frames)
 
     def directions(self) -> bytes:
         """The direction of each move on the stack."""
-        moves = zip(self._frames, self._frames[1:], strict=False)
-        return bytes(self._board.landings[one.cell].index(other.cell) for one, other in moves)
+        return self._directions(self._frames)
+
+    def _is_tour(self, frames: list[_Frame]) -> bool:
+        """Whether a path through every vertex has the ends that are asked for."""
+        first, last = frames[0].vertex, frames[-1].vertex
+        return self._may_end_on(first, last) and (not self._one_way or frames[1].vertex < last)
+
+    def _directions(self, frames: list[_Frame]) -> bytes:
+        landings = self._graph.landings
+        return bytes(landings[one.vertex].index(other.vertex) for one, other in pairwise(frames))
+
+    def _endgame(self) -> Endgame | None:
+        top = self._frames[-1]
+        if not self._prune or not top.allowed or top.tried or self.depth < self._endgame_depth:
+            return None
+        endgame = Endgame(self._edges, top.vertex, self._unvisited())
+        return None if endgame.is_too_dense() else endgame
 
     # Choosing a move
 
@@ -162,12 +172,12 @@ class Stack:
         top = self._frames[-1]
         if not top.tried:
             return top.allowed
-        untried = [cell for cell in top.allowed if cell not in top.tried]
+        untried = [vertex for vertex in top.allowed if vertex not in top.tried]
         if untried and self._wants_survey():
-            survey = Survey(self._links, top.cell, self._unvisited(), self.depth, self._clues)
+            survey = Survey(self._edges, top.vertex, self._unvisited(), self.depth, self._clues)
             viable = survey.viable_moves()
             self._other_work += survey.work
-            top.allowed = untried = [cell for cell in untried if cell in viable]
+            top.allowed = untried = [vertex for vertex in untried if vertex in viable]
             top.surveyed = True
         return untried
 
@@ -176,104 +186,100 @@ class Stack:
         return self._prune and unvisited >= FEWEST_SURVEYED and not self._frames[-1].surveyed
 
     def _unvisited(self) -> set[int]:
-        return set(self._board.squares) - self._visited
+        return set(range(self._size)) - self._visited
 
-    def _legal_moves(self) -> list[int]:
-        """The moves from the top to an unvisited square that break no clue."""
-        targets = self._board.targets[self._frames[-1].cell]
-        cells = [cell for cell in targets if cell not in self._visited]
+    def _legal_moves(self, top: int, depth: int) -> list[int]:
+        """The moves from `top`, at `depth`, to an unvisited vertex that break no clue."""
+        targets = self._graph.targets[top]
+        vertices = [vertex for vertex in targets if vertex not in self._visited]
         if not self._clues:
-            return cells
-        if (wanted := self._clues.get(len(self._frames) + 1)) is not None:
-            return [cell for cell in cells if cell == wanted]
-        return [cell for cell in cells if cell not in self._clue_cells]
+            return vertices
+        if (wanted := self._clues.get(depth + 1)) is not None:
+            return [vertex for vertex in vertices if vertex == wanted]
+        return [vertex for vertex in vertices if vertex not in self._clue_vertices]
 
-    def _in_order(self, cells: list[int]) -> list[int]:
-        return sorted(cells, key=self._onward) if self._warnsdorff and len(cells) > 1 else cells
+    def _in_order(self, vertices: list[int]) -> list[int]:
+        return (
+            sorted(vertices, key=self._onward)
+            if self._warnsdorff and len(vertices) > 1
+            else vertices
+        )
 
-    def _onward(self, cell: int) -> int:
-        return sum(target not in self._visited for target in self._board.targets[cell])
+    def _onward(self, vertex: int) -> int:
+        return sum(target not in self._visited for target in self._graph.targets[vertex])
 
-    def _may_end_on(self, start: int, cell: int) -> bool:
-        closes = self._size > 2 and cell in self._board.targets[start]
-        return self._end in (NO_CELL, cell) and (closes or not self._closed)
+    def _may_end_on(self, start: int, vertex: int) -> bool:
+        closes = self._size > 2 and vertex in self._graph.targets[start]
+        return self._end in (NO_VERTEX, vertex) and (closes or not self._closed)
 
     # Pushing
 
-    def _push(self, cell: int, batch: NDArray[np.uint8] | None = None, row: int = 0) -> bool:
-        """Make a move, and say whether it ends a tour. If interrupted, leave the path as it was."""
-        depth = len(self._frames)
-        try:
-            if depth:
-                self._extend(cell)
-            else:
-                self._place(_Frame(cell, not self._prune or self._begin_links(cell), None))
-            is_tour = self.holds_tour()
-            if is_tour and batch is not None:
-                batch[row] = memoryview(self.directions())
-        except BaseException:
-            del self._frames[depth:]
-            raise
+    def _push(self, vertex: int, batch: NDArray[np.uint8] | None = None, row: int = 0) -> bool:
+        """Make a move, and say whether it ends a tour."""
+        depth = len(self._frames) + 1
+        frame = self._frame_for(vertex)
+        self._visited.add(vertex)
+        if frame.alive:
+            legal = self._legal_moves(vertex, depth)
+            if self._prune:
+                possible = self._edges.possible[vertex]
+                legal = [target for target in legal if target in possible]
+            frame.allowed = self._in_order(legal)
+        is_tour = depth == self._size and self._is_tour([*self._frames, frame])
+        if is_tour and batch is not None:
+            batch[row] = memoryview(self._directions([*self._frames, frame]))
+        self._frames += [frame]
         self.pushes += 1
         self.tours += is_tour
         return is_tour
 
-    def _extend(self, cell: int) -> None:
+    def _frame_for(self, vertex: int) -> _Frame:
+        if not self._frames:
+            return _Frame(vertex, not self._prune or self._begin_edges(vertex), None)
         top = self._frames[-1]
-        if self._prune and top.alive:
-            mark = self._links.mark()
-            self._place(_Frame(cell, self._extend_links(top.cell, cell), mark))
-        else:
-            self._place(_Frame(cell, top.alive, None))
+        if not (self._prune and top.alive):
+            return _Frame(vertex, top.alive, None)
+        mark = self._edges.mark()
+        return _Frame(vertex, self._extend_edges(top.vertex, vertex), mark)
 
-    def _place(self, frame: _Frame) -> None:
-        self._frames.append(frame)
-        self._visited.add(frame.cell)
-        if frame.alive:
-            cells = self._legal_moves()
-            if self._prune:
-                possible = self._links.possible[frame.cell]
-                cells = [cell for cell in cells if cell in possible]
-            frame.allowed = self._in_order(cells)
+    # Telling the edges what is known
 
-    # Telling the links what is known
-
-    def _begin_links(self, start: int) -> bool:
+    def _begin_edges(self, start: int) -> bool:
         """Draw what follows from the start, the ends and the clues. False if no tour is left."""
-        colours = self._board.colours
+        colours = self._graph.colours
 
-        def has_colour_of_step(cell: int, step: int) -> bool:
-            return colours[cell] == colours[start] ^ (step - 1) % 2
+        def colour_fits(vertex: int, step: int) -> bool:
+            return colours is None or colours[vertex] == colours[start] ^ (step - 1) % 2
 
-        if colours.count(colours[start]) != (self._size + 1) // 2:
+        if colours and colours.count(colours[start]) != (self._size + 1) // 2:
             return False
-        if not all(has_colour_of_step(cell, step) for step, cell in self._clues.items()):
+        if not all(colour_fits(vertex, step) for step, vertex in self._clues.items()):
             return False
         ends = [
-            cell
-            for cell in self._board.squares
-            if cell not in self._clue_cells
-            and has_colour_of_step(cell, self._size)
-            and self._may_end_on(start, cell)
+            vertex
+            for vertex in range(self._size)
+            if vertex not in self._clue_vertices
+            and colour_fits(vertex, self._size)
+            and self._may_end_on(start, vertex)
         ]
-        self._links = Links(self._board, start, ends)
-        return self._links.follow(self._links.apex, start) and all(
-            self._links.follow(cell, self._clues[step + 1])
-            for step, cell in self._clues.items()
+        self._edges = Edges(self._graph, start, ends)
+        return self._edges.follow(self._edges.apex, start) and all(
+            self._edges.follow(vertex, self._clues[step + 1])
+            for step, vertex in self._clues.items()
             if step + 1 in self._clues
         )
 
-    def _extend_links(self, origin: int, cell: int) -> bool:
+    def _extend_edges(self, origin: int, vertex: int) -> bool:
         """Draw what follows from a move about to be pushed. False if no tour is left."""
-        if self._one_way and len(self._frames) == 1 and not self._end_above(cell):
+        if self._one_way and len(self._frames) == 1 and not self._end_above(vertex):
             return False
-        return self._links.follow(origin, cell)
+        return self._edges.follow(origin, vertex)
 
     def _end_above(self, second: int) -> bool:
-        links = self._links
-        for end in links.possible[links.apex] - {self.cell_at(1)}:
+        edges = self._edges
+        for end in edges.possible[edges.apex] - {self.vertex_at(1)}:
             if end <= second:
-                if end in links.chosen[links.apex]:
+                if end in edges.chosen[edges.apex]:
                     return False
-                links.rule_out(links.apex, end)
-        return links.settle()
+                edges.rule_out(edges.apex, end)
+        return edges.settle()

@@ -1,8 +1,8 @@
-"""Pruning by deduction: the twin of `knightcore.backtrack.links`.
+"""Pruning by deduction, as in `knightcore.backtrack.edges`.
 
 With its start and its end joined to one more vertex, the *apex*, a tour is a cycle in which every
-vertex has two *links*. So a vertex with two possible links uses both, one with two chosen links
-loses the others, and a chain of chosen links may not close before it holds every square.
+vertex uses two edges. So a vertex with two possible edges uses both, one with two chosen edges
+loses the others, and a chain of chosen edges may not close before it holds every vertex.
 """
 
 from collections.abc import Iterable
@@ -12,34 +12,34 @@ from knights._fallback.backtrack.moves import Moves
 
 
 class Mark(NamedTuple):
-    """A moment to go back to: how many links had been chosen, and how many ruled out."""
+    """A moment to go back to: how many edges had been chosen, and how many ruled out."""
 
     choices: int
     losses: int
 
 
-class Links:
-    """What is known of each link, for tours from `start` to one of `ends`."""
+class Edges:
+    """What is known of each edge, for tours from `start` to one of `ends`."""
 
     def __init__(self, moves: Moves, start: int, ends: Iterable[int]) -> None:
         self.colours = moves.colours
-        self.apex = len(moves.targets)
-        # By vertex. The possible links include the chosen ones.
+        self.apex = moves.size
+        # By vertex. The possible edges include the chosen ones.
         self.possible = [*map(set, moves.targets), {start, *ends}]
         self.chosen: list[set[int]] = [set() for _ in self.possible]
         self._mate = list(range(self.apex + 1))  # at either tip of a chain, the other tip
-        for cell in self.possible[self.apex]:
-            self.possible[cell].add(self.apex)
+        for end in self.possible[self.apex]:
+            self.possible[end].add(self.apex)
 
-        self._cycle_length = len(moves.squares) + 1
-        self._choices: list[tuple[int, int, int, int]] = []  # each link, and its mates before
+        self._cycle_length = moves.size + 1
+        self._choices: list[tuple[int, int, int, int]] = []  # each edge, and its mates before
         self._losses: list[tuple[int, int]] = []
-        self._tight = [  # vertices with at most two possible links, yet to be looked at
-            vertex for vertex in (*moves.squares, self.apex) if len(self.possible[vertex]) <= 2
+        self._tight = [  # vertices with at most two possible edges, yet to be looked at
+            vertex for vertex in range(self.apex + 1) if len(self.possible[vertex]) <= 2
         ]
 
     def follow(self, one: int, other: int) -> bool:
-        """Choose a link and draw the consequences. False if no tour is left."""
+        """Choose an edge and draw the consequences. False if no tour is left."""
         if other not in self.possible[one]:
             return False
         if other not in self.chosen[one]:
@@ -47,7 +47,7 @@ class Links:
         return self.settle()
 
     def rule_out(self, one: int, other: int) -> None:
-        """Drop a link that is possible but not chosen. Call `settle` afterwards."""
+        """Drop an edge that is possible but not chosen. Call `settle` afterwards."""
         self._losses.append((one, other))
         for vertex, lost in (one, other), (other, one):
             self.possible[vertex].remove(lost)

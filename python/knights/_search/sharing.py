@@ -13,20 +13,21 @@ at all. Two rules rest on that:
 import functools
 import threading
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from knights._backtrack.driver import Backtracker
 from knights._errors import KnightsError
 
-Owner = TypeVar("Owner", bound="SharedSearch")
+Engine = TypeVar("Engine", bound=Backtracker)
+Owner = TypeVar("Owner", bound="SharedSearch[Any]")
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-class SharedSearch:
+class SharedSearch(Generic[Engine]):
     """The owner of a search that only its `exclusive` methods change."""
 
-    def __init__(self, search: Backtracker) -> None:
+    def __init__(self, search: Engine) -> None:
         self._search = search
         self._lock = threading.RLock()
         self._was_interrupted = False

@@ -3,5 +3,5 @@ from typing import final
 from knightcore.backtrack.moves import Moves
 
 @final
-class Links:
-    def __new__(cls, moves: Moves) -> Links: ...
+class Edges:
+    def __new__(cls, moves: Moves) -> Edges: ...

@@ -8,7 +8,7 @@ from knights._run.deadline import Deadline
 _PRIME = 2**64 - 59
 
 
-class Job(NamedTuple):
+class Context(NamedTuple):
     seed: int  # 64 bits
     deadline: Deadline
     backend: Backend

@@ -15,20 +15,21 @@ Version 1 is a dictionary with these keys, and must load in every later release:
 
 from typing import Any
 
-from knights._backtrack.driver import Backtracker, Stats
-from knights._backtrack.rules import why_illegal
-from knights._backtrack.stack import ORDERS
+from knights._backtrack.driver import Stats
+from knights._backtrack.stack import MOVE_ORDERS
 from knights._errors import InputError
 from knights._model.board import Board, as_square
 from knights._model.problem import make_problem
 from knights._model.squares import describe
 from knights._run.backend import Backend
 from knights._run.checks import check_choice, check_flag, check_integer, is_integer, shown
+from knights._search.board_search import BoardSearch
+from knights._search.rules import why_illegal
 
 VERSION = 1
 
 
-def save(search: Backtracker) -> dict[str, Any]:
+def save(search: BoardSearch) -> dict[str, Any]:
     problem, board = search.problem, search.problem.board
     return {
         "version": VERSION,
@@ -43,14 +44,14 @@ def save(search: Backtracker) -> dict[str, Any]:
         "order": search.order,
         "prune": search.prune,
         "path": search.path(),
-        "tried": [sorted(squares) for squares in search.tried()],
+        "tried": [sorted(search.tried_at(depth)) for depth in range(search.depth + 1)],
         "pinned": list(search.pinned),
         "returned": search.handed_out == search.found,
         "stats": tuple(search.stats),
     }
 
 
-def load(saved: object, backend: Backend) -> Backtracker:
+def load(saved: object, backend: Backend) -> BoardSearch:
     """Replay a saved search, which checks every move. Raises `InputError` if it is damaged."""
     version = saved.get("version") if isinstance(saved, dict) else None
     if not isinstance(saved, dict) or not is_integer(version) or version != VERSION:
@@ -66,7 +67,7 @@ def load(saved: object, backend: Backend) -> Backtracker:
         raise InputError(f"this saved search is damaged: {error}") from None
 
 
-def _replay(saved: dict[str, Any], backend: Backend) -> Backtracker:
+def _replay(saved: dict[str, Any], backend: Backend) -> BoardSearch:
     board = Board(saved["rows"], saved["cols"], holes=saved["holes"], leaper=saved["leaper"])
     problem = make_problem(board, saved["start"], saved["end"], saved["closed"], saved["clues"])
     path = [as_square(board, square) for square in saved["path"]]
@@ -80,9 +81,10 @@ def _replay(saved: dict[str, Any], backend: Backend) -> Backtracker:
         if reason := why_illegal(problem, [], start):
             raise InputError(f"it starts on {describe(start, board.rows)}, but {reason}")
 
-    order = check_choice("order", saved["order"], ORDERS)
-    search = Backtracker(problem, order, backend, prune=check_flag("prune", saved["prune"]))
-    search.replay(path, tried, pinned)
+    order = check_choice("order", saved["order"], MOVE_ORDERS)
+    search = BoardSearch(problem, order, backend, prune=check_flag("prune", saved["prune"]))
+    vertices = [[*map(search.graph.vertex, squares)] for squares in (path, *tried)]
+    search.replay(vertices[0], vertices[1:], pinned)
     search.stats = Stats(*(_read_tally(number) for number in saved["stats"]))
     search.handed_out = search.found - (not check_flag("returned", saved["returned"]))
     return search
