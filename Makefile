@@ -106,5 +106,5 @@ $(VENV)/has-knights: $(VENV)/group-build
 	@touch $@
 
 $(VENV)/has-extras: $(VENV)/has-knights
-	$(PIP) --no-build-isolation --editable ".[dask,png,sat]"
+	$(PIP) --no-build-isolation --editable ".[dask,pdf,png,sat]"
 	@touch $@

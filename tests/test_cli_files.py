@@ -1,8 +1,6 @@
 """`knights check`, `knights draw`, and board files."""
 
 import json
-import struct
-import sys
 
 import pytest
 
@@ -121,30 +119,6 @@ def test_bad_input(knights, command, message):
     status, output, remarks = knights(command, SMALL)
     assert (status, output) == (2, "")
     assert message in remarks
-
-
-def test_draw(knights, tmp_path):
-    assert knights("draw -", SMALL) == (0, SMALL.svg(), "")
-    knights("draw - --animate -o tour.SVG", SMALL)
-    assert knights("draw - -o tour.SVG", "a1 a2")[0] == 1
-    assert (tmp_path / "tour.SVG").read_text() == SMALL.svg(animate=True)
-
-
-def test_draw_a_png(knights, tmp_path):
-    pytest.importorskip("resvg_py")
-    assert knights("draw - -o tour.png", SMALL)[0] == 0
-    data = (tmp_path / "tour.png").read_bytes()
-    width, height = struct.unpack(">II", data[16:24])
-    assert data.startswith(b"\x89PNG")
-    assert f'width="{width // 2}" height="{height // 2}"' in SMALL.svg()
-    assert "a PNG cannot move" in knights("draw - --animate -o tour.png", SMALL)[2]
-
-
-def test_a_png_without_the_extra(knights, monkeypatch):
-    monkeypatch.setitem(sys.modules, "resvg_py", None)
-    status, _, remarks = knights("draw - -o tour.png", SMALL)
-    assert status == 2
-    assert "knights[png]" in remarks
 
 
 @pytest.mark.parametrize("mark", ["0", "-1", "_", "None"])

@@ -1,7 +1,6 @@
 """The pictures, read back as XML."""
 
 import re
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -9,14 +8,7 @@ import pytest
 from knights import Board, InputError, Tour
 from knights._svg import heat_map, path_picture
 from samples import CHESS, CLOSED, HOLED, SMALL, snake
-
-
-def elements(svg, tag):
-    return list(ElementTree.fromstring(svg).iter(f"{{http://www.w3.org/2000/svg}}{tag}"))
-
-
-def texts(svg, tag="text"):
-    return [element.text for element in elements(svg, tag)]
+from svg_reading import elements, texts
 
 
 def squares_along(outline):

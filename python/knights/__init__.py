@@ -13,6 +13,7 @@ Functions:
     count_table     the number from each square
     iter_tours      every tour, one at a time
     find_tour       one tour, or the reason why there is none
+    make_puzzle     a few steps of a tour that settle the rest
     parse_board     a board and its clues, from a drawing
     backend         whether the compiled core is in use
 
@@ -35,6 +36,7 @@ __all__ = [
     "KnightsError",
     "LimitError",
     "NoTourError",
+    "Puzzle",
     "Search",
     "SearchTimeout",
     "Tour",
@@ -44,6 +46,7 @@ __all__ = [
     "count_tours",
     "find_tour",
     "iter_tours",
+    "make_puzzle",
     "parse_board",
 ]
 
@@ -60,6 +63,7 @@ if TYPE_CHECKING:
     from knights._find import find_tour
     from knights._model.board import Board
     from knights._model.tour import Tour
+    from knights._puzzle import Puzzle, make_puzzle
     from knights._run.backend import backend
     from knights._search import Search, iter_tours
     from knights._text import parse_board
@@ -72,6 +76,7 @@ else:
         "KnightsError": "_errors",
         "LimitError": "_errors",
         "NoTourError": "_errors",
+        "Puzzle": "_puzzle",
         "Search": "_search",
         "SearchTimeout": "_errors",
         "Tour": "_model.tour",
@@ -81,6 +86,7 @@ else:
         "count_tours": "_count",
         "find_tour": "_find",
         "iter_tours": "_search",
+        "make_puzzle": "_puzzle",
         "parse_board": "_text",
     }
 

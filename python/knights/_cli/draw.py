@@ -1,41 +1,95 @@
-"""`knights draw`: a picture of the tour in a file."""
+"""`knights draw`: a picture of the tour, the attempt at one, the puzzle or the board in a file."""
 
 import argparse
+import os
+from typing import TYPE_CHECKING
 
-from knights._cli import options
+from knights._cli import options, pictures
 from knights._cli.output import Output, Status, remark
-from knights._cli.pictures import is_picture, is_png, write_picture
-from knights._errors import InputError
+from knights._model.attempt import attempt_along
+from knights._model.board import describe_board, read_sides
+from knights._model.problem import Problem
+
+if TYPE_CHECKING:
+    from knights._cli.verdicts import Verdict
 
 EXAMPLES = {
-    "knights draw tour.txt --animate -o tour.svg": "move a knight along the tour",
-    "knights draw tour.txt -o tour.png": "make a PNG",
+    "knights draw homework.txt --board 8 -o marked.png": "show a tour, with any fault in red",
+    "knights draw tour.txt --style lines -o figure.svg": "make a plain figure for a paper",
 }
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(
         "draw",
-        help="draw the tour in a file",
-        description="Draw the tour in a file, as SVG, or as PNG if the -o file ends in .png.",
+        help="draw a tour, a faulty tour, a puzzle or a board",
+        description="Draw what a file holds, as SVG, or as PNG if the -o file ends in .png. "
+        "The exit status is 0 only if it is a tour.",
     )
-    parser.add_argument("file", metavar="FILE", help="the tour; - reads standard input")
+    parser.add_argument(
+        "file", metavar="FILE", help="what to draw, or a size such as 6x8; - reads standard input"
+    )
     options.add_given_board(parser)
     options.add_ends(parser)
-    parser.add_argument("--animate", action="store_true", help="move a knight along the tour")
+    pictures.add_options(parser)
     options.add_output(parser)
     return parser
 
 
 def run(args: argparse.Namespace) -> int:
-    from knights._text.read import read_one_tour
-
     with Output(args.output) as output:
-        if output.path is not None and output.path.suffix and not is_picture(output.path):
-            raise InputError(f"cannot draw to {output.path}: the name must end in .svg or .png")
-        if args.animate and is_png(output.path):
-            raise InputError("a PNG cannot move; with --animate, write an .svg file")
-        given, _ = options.read_given(args, [args.file])
-        tour = read_one_tour(options.read_file(args.file), given, remark)
-        write_picture(output, tour.svg(animate=args.animate))
-    return Status.DONE
+        pictures.check_options(args)
+        found = _read(args)
+        fault: str | None
+        if isinstance(found, Problem):
+            svg, fault = _puzzle_picture(found, args)
+        else:
+            svg, fault = _verdict_picture(found, args), found.fault
+        pictures.write_picture(output, svg)
+    if fault is None:
+        return Status.DONE
+    remark(fault + ("; only a tour is animated" if args.animate else ""))
+    return Status.NO_TOUR
+
+
+def _read(args: argparse.Namespace) -> "Verdict | Problem":
+    from knights._cli.verdicts import judge
+    from knights._text.boards import Drawing
+    from knights._text.either import read_tour_or_drawing
+
+    if args.board is None and read_sides(args.file) and not os.path.lexists(args.file):
+        args.board = args.file
+        return options.read_problem(args)
+    given, drawn = options.read_given(args, [args.file])
+    found = read_tour_or_drawing(options.read_file(args.file), given, remark)
+    if isinstance(found, Drawing):
+        return options.problem_on(found.board, {**drawn, **found.clues}, args)
+    if found.proviso:
+        remark(f"this is a tour only if {found.proviso}")
+    return judge(found, drawn, args)
+
+
+def _puzzle_picture(problem: Problem, args: argparse.Namespace) -> tuple[str, str]:
+    """The picture, and why it is not of a tour."""
+    from knights._svg.paths import board_canvas
+    from knights._svg.puzzles import puzzle_picture
+
+    ends = {1: problem.start, problem.size: problem.end}
+    if clues := dict(problem.clues) | {step: at for step, at in ends.items() if at}:
+        return puzzle_picture(problem.board, clues), "this is a puzzle, not a tour"
+    title = describe_board(problem.board).capitalize()
+    canvas = board_canvas(problem.board, title, pictures.style_of(args))
+    return canvas.svg(), "this is a board, not a tour"
+
+
+def _verdict_picture(verdict: "Verdict", args: argparse.Namespace) -> str:
+    from knights._svg.attempts import attempt_picture
+
+    assert verdict.reading is not None
+    attempt, tour = verdict.reading.attempt, verdict.reading.tour
+    if tour and verdict.fault is None:
+        return pictures.tour_picture(tour, args)
+    if tour:
+        attempt = attempt_along(tour.board, tour.squares)
+    assert attempt is not None
+    return attempt_picture(attempt, str(verdict), pictures.style_of(args), verdict.culprit)

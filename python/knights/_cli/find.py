@@ -2,10 +2,10 @@
 
 import argparse
 
-from knights._cli import options
+from knights._cli import options, pictures
 from knights._cli.output import Output, Status
-from knights._cli.pictures import is_picture, write_picture
 from knights._cli.working import Working
+from knights._errors import InputError
 from knights._find import solve
 from knights._run.backend import choose_backend
 from knights._run.deadline import Deadline
@@ -22,12 +22,13 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
         "find",
         help="print one tour, or say why there is none",
         description="Print one tour, or say why there is none. "
-        "With -o tour.svg or -o tour.png, draw it instead.",
+        "With -o tour.svg or -o tour.png, or with --animate or --style, draw it instead.",
     )
     options.add_board(parser)
     options.add_ends(parser)
     parser.add_argument("--seed", type=int, metavar="N", help="pick another tour, repeatably")
     parser.add_argument("--format", choices=FORMATS, help="how to write the tour (default: grid)")
+    pictures.add_options(parser)
     options.add_timeout(parser)
     options.add_backend(parser)
     options.add_output(parser)
@@ -38,11 +39,21 @@ def run(args: argparse.Namespace) -> int:
     problem = options.read_problem(args)
     deadline, backend = Deadline(args.timeout), choose_backend(args.backend)
     with Output(args.output) as output:
-        draws = is_picture(output.path)
+        draws = _draws(args, output)
         with Working("looking for a tour"):
             tour = solve(problem, seed=args.seed, deadline=deadline, backend=backend)
         if draws:
-            write_picture(output, tour.svg())
+            pictures.write_picture(output, pictures.tour_picture(tour, args))
         else:
             output.write_pieces(encode_tour(tour, args.format or "grid", backend))
     return Status.DONE
+
+
+def _draws(args: argparse.Namespace, output: Output) -> bool:
+    """Whether a picture is asked for, by the name of the file or by an option for pictures."""
+    if not (args.animate or args.style):
+        return pictures.is_picture(output.path)
+    if args.format:
+        raise InputError("--format is for text, but --animate and --style are for pictures")
+    pictures.check_options(args)
+    return True

@@ -12,12 +12,24 @@ from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from types import ModuleType
 
-from knights._cli import bench, check, count, dialog, draw, find, listing, options, usage, watch
+from knights._cli import (
+    bench,
+    check,
+    count,
+    dialog,
+    draw,
+    find,
+    listing,
+    options,
+    puzzle,
+    usage,
+    watch,
+)
 from knights._cli.output import Output, Status, remark
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
 
-COMMANDS: tuple[ModuleType, ...] = (count, listing, find, check, draw, watch, dialog, bench)
+COMMANDS: tuple[ModuleType, ...] = (count, listing, find, check, draw, puzzle, watch, dialog, bench)
 
 
 def run(argv: Sequence[str] | None) -> int:

@@ -117,11 +117,14 @@ class Tour:
 
         return b"".join(encode_tour(self, format)).decode().removesuffix("\n")
 
-    def svg(self, animate: bool = False) -> str:
-        """A picture of the tour. With `animate`, a knight runs along it."""
+    def svg(self, animate: bool = False, *, style: str = "numbered") -> str:
+        """A picture of the tour. With `animate`, a knight runs along it.
+
+        `style="lines"` gives a plain black figure, as in a paper.
+        """
         from knights._svg import tour_picture
 
-        return tour_picture(self, animate=check_flag("animate", animate))
+        return tour_picture(self, animate=check_flag("animate", animate), style=style)
 
     def _repr_svg_(self) -> str:
         from knights._svg import too_large, tour_title

@@ -1,4 +1,4 @@
-"""Pictures, as SVG text. They are made from numbers alone, so no input can become markup.
+"""Pictures, as SVG text. All words pass through `canvas`, so no input can become markup.
 
 They use no ids and no style sheets, which would clash when several share a notebook's page.
 """

@@ -2,30 +2,43 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
+from html import escape
+from typing import TypeAlias
 
 import numpy as np
 
 from knights._model.board import Board
 from knights._model.squares import Square, column_name
 
+Point: TypeAlias = tuple[float, float]  # a row and a column, which may lie between squares
+
 NOTEBOOK_CELLS = 40_000  # a larger picture would stall the page
 LEGIBLE = 8  # pixels of font size
-INK = "#23272e"
+INK, MUTED, RED = "#23272e", "#5f6670", "#e0141e"
+LABEL = 13  # font size
 
 _FONTS = "Helvetica,Arial,'Liberation Sans','DejaVu Sans',sans-serif"
-_LIGHT, _DARK, _MUTED, _FRAME = "#f4ecdc", "#dcc9a5", "#5f6670", "#b9a67f"
-_LABEL = 13  # font size
+_LIGHT, _DARK, _FRAME = "#f4ecdc", "#dcc9a5", "#b9a67f"
+_NARROWEST_CAPTION = 360
 _LETTER = 0.6  # the width of a character, as a share of the font size
+_PROSE_LETTER = 0.5  # and its average in a sentence
 _EDGE = 14
 _TYPICAL_SIDE, _LONGEST_SIDE = 840, 1600
 _SMALLEST_CHEQUER = 5
 
 
 class Canvas:
-    """A picture in the making. Lengths are pixels, except inside `add_in_cells`."""
+    """A picture in the making. Lengths are pixels, except inside `add_in_cells`.
 
-    def __init__(self, board: Board, title: str, largest_cell: float = 56) -> None:
+    A `bare` one has no labels and no colours.
+    """
+
+    def __init__(
+        self, board: Board, title: str, largest_cell: float = 56, *, bare: bool = False
+    ) -> None:
+        self.bare = bare
         self.board = board
         cell = min(
             largest_cell,
@@ -33,28 +46,58 @@ class Canvas:
             _LONGEST_SIDE / max(board.rows, board.cols),
         )
         self.cell = math.floor(cell) if cell >= _SMALLEST_CHEQUER else cell  # for sharp edges
-        self.left = _EDGE + 6 + round(_LETTER * _LABEL * len(str(board.rows)))
+        self.left = _EDGE + (0 if bare else 6 + round(_LETTER * LABEL * len(str(board.rows))))
         self.right = self.left + board.cols * self.cell
         self.bottom = _EDGE + board.rows * self.cell
         self.width = self.right + _EDGE
-        self.height = self.bottom + _EDGE + _LABEL + 4
+        self.height = self.bottom + _EDGE + (0 if bare else LABEL + 4)
         self._title = title
         self._parts: list[str] = []
-        self._add_labels()
+        if not bare:
+            self._add_labels()
 
-    def centre(self, square: Square) -> tuple[float, float]:
+    def centre(self, square: Point) -> tuple[float, float]:
         return self.left + (square[1] + 0.5) * self.cell, _EDGE + (square[0] + 0.5) * self.cell
 
     def add(self, *elements: str) -> None:
         self._parts += elements
 
-    def add_in_cells(self, attributes: str, elements: Iterable[str]) -> None:
-        """Add a group in which the centre of the square (row, col) is the point (col, row)."""
+    def in_cells(self, attributes: str, elements: Iterable[str]) -> str:
+        """A group in which the centre of the square (row, col) is the point (col, row)."""
         x, y = self.centre((0, 0))
         place = f"translate({x:.9g} {y:.9g}) scale({self.cell:.9g})"
-        self.add(f'<g transform="{place}" {attributes}>', *elements, "</g>")
+        return "\n".join([f'<g transform="{place}" {attributes}>', *elements, "</g>"])
 
-    def add_chequers(self) -> None:
+    def add_in_cells(self, attributes: str, elements: Iterable[str]) -> None:
+        self.add(self.in_cells(attributes, elements))
+
+    def add_board(self) -> None:
+        if self.bare:
+            self._add_grid()
+        else:
+            self._add_chequers()
+
+    def add_caption(self, words: str, colour: str = INK) -> None:
+        """Add a paragraph below all that is there."""
+        self.width = max(self.width, _NARROWEST_CAPTION)
+        for line in wrapped(words, self.width - self.left - _EDGE, LABEL):
+            self.add(text(self.left, self.height, line, LABEL, colour, "start"))
+            self.height += LABEL + 5
+
+    def _add_grid(self) -> None:
+        rows, cols = self.board.rows, self.board.cols
+        lines = ""
+        if self.cell >= _SMALLEST_CHEQUER:
+            lines += "".join(f"M-.5 {row - 0.5}h{cols}" for row in range(1, rows))
+            lines += "".join(f"M{col - 0.5}-.5v{rows}" for col in range(1, cols))
+        elements = [
+            f'<path d="{squares_outline(self.board.holes)}" fill="#bbb"/>',
+            f'<path d="{lines}" stroke="#bbb"/>',
+            f'<path d="M-.5-.5h{cols}v{rows}h-{cols}z" stroke="#000"/>',
+        ]
+        self.add_in_cells(f'fill="none" stroke-width="{1 / self.cell:g}"', elements)
+
+    def _add_chequers(self) -> None:
         rows, cols = self.board.rows, self.board.cols
         whole = f'd="M-.5-.5h{cols}v{rows}h-{cols}z"'
         elements = [f'<path {whole} fill="{_LIGHT}"/>']
@@ -71,22 +114,21 @@ class Canvas:
 
     def add_holes(self) -> None:
         if holes := sorted(self.board.holes):
-            gaps = "".join(f"M{col - 0.5} {row - 0.5}h1v1h-1z" for row, col in holes)
-            elements = [f'<path d="{gaps}" fill="#fff"/>']
+            elements = [f'<path d="{squares_outline(holes)}" fill="#fff"/>']
             if self.cell >= _SMALLEST_CHEQUER:
                 crosses = "".join(f"M{col} {row}m-.1-.1l.2.2m0-.2l-.2.2" for row, col in holes)
                 elements.append(f'<path d="{crosses}" stroke="#b4b9c0"/>')
             self.add_in_cells('stroke-width=".03"', elements)
 
     def svg(self) -> str:
-        return _card(self.width, self.height, self._title, self._parts)
+        return card(self.width, self.height, self._title, self._parts)
 
     def _add_labels(self) -> None:
         rows, cols = self.board.rows, self.board.cols
-        widest = _LETTER * _LABEL * len(column_name(cols - 1))
+        widest = _LETTER * LABEL * len(column_name(cols - 1))
         for col in range(0, cols, self._label_stride(widest)):
-            self.add(label(self.centre((0, col))[0], self.bottom + _LABEL, column_name(col)))
-        stride = self._label_stride(_LABEL)
+            self.add(label(self.centre((0, col))[0], self.bottom + LABEL, column_name(col)))
+        stride = self._label_stride(LABEL)
         for rank in range(stride, rows + 1, stride):
             self.add(label(self.left - 7, self.centre((rows - rank, 0))[1], str(rank), "end"))
 
@@ -97,14 +139,25 @@ class Canvas:
         return int(next(stride for stride in strides if stride * self.cell >= room))
 
 
-def text(x: float, y: float, words: str, size: float, colour: str, anchor: str = "") -> str:
+def squares_outline(squares: Iterable[Square]) -> str:
+    return "".join(f"M{col - 0.5} {row - 0.5}h1v1h-1z" for row, col in sorted(squares))
+
+
+def text(
+    x: float, y: float, words: str, size: float, colour: str, anchor: str = "", bold: bool = False
+) -> str:
     """Words whose digits are centred on `y`; renderers disagree about baseline attributes."""
     place = f'x="{x:.1f}" y="{y + 0.35 * size:.1f}"' + (anchor and f' text-anchor="{anchor}"')
-    return f'<text {place} font-size="{size:.3g}" fill="{colour}">{words}</text>'
+    weight = ' font-weight="bold"' if bold else ""
+    return f'<text {place} font-size="{size:.3g}" fill="{colour}"{weight}>{_inert(words)}</text>'
+
+
+def wrapped(words: str, width: float, size: float) -> list[str]:
+    return textwrap.wrap(words, int(width / (_PROSE_LETTER * size)))
 
 
 def label(x: float, y: float, words: str, anchor: str = "") -> str:
-    return text(x, y, words, _LABEL, _MUTED, anchor)
+    return text(x, y, words, LABEL, MUTED, anchor)
 
 
 def font_to_fit(characters: int, width: float) -> float:
@@ -123,16 +176,21 @@ def too_large(board: Board, title: str) -> str | None:
     if board.rows * board.cols <= NOTEBOOK_CELLS:
         return None
     lines = title, "It is too large to draw in a notebook."
-    width = 2 * _EDGE + _LETTER * _LABEL * max(map(len, lines))
+    width = 2 * _EDGE + _LETTER * LABEL * max(map(len, lines))
     parts = [label(width / 2, 22 + 20 * index, line) for index, line in enumerate(lines)]
-    return _card(width, 64, title, parts)
+    return card(width, 64, title, parts)
 
 
-def _card(width: float, height: float, title: str, parts: list[str]) -> str:
+def card(width: float, height: float, title: str, parts: list[str]) -> str:
     width, height = math.ceil(width), math.ceil(height)
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" role="img" font-family="{_FONTS}" text-anchor="middle">'
     )
-    card = f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>'
-    return "\n".join([opening, f"<title>{title}</title>", card, *parts, "</svg>\n"])
+    paper = f'<rect width="{width}" height="{height}" rx="6" fill="#fff"/>'
+    return "\n".join([opening, f"<title>{_inert(title)}</title>", paper, *parts, "</svg>\n"])
+
+
+def _inert(words: str) -> str:
+    """XML forbids control characters, even escaped."""
+    return escape("".join(filter(str.isprintable, words)), quote=False)

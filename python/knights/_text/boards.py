@@ -15,12 +15,13 @@ from knights._text.symbols import BLANK, ENDS, STARTS, SYMBOLS, name_of, square_
 from knights._text.table import Table
 
 MAX_DRAWING = 16 << 20  # bytes
+KEY = "# is a hole"  # a line that settles what a drawing in . and # means
 
 
 class Drawing(NamedTuple):
     board: Board
     clues: dict[int, Square]
-    key: str  # what each symbol was taken to mean
+    meanings: list[str]  # what each symbol was taken to mean
 
     def __str__(self) -> str:
         words = [describe_board(self.board)]
@@ -28,13 +29,14 @@ class Drawing(NamedTuple):
             words.append(f"the start on {describe(self.clues[1], self.board.rows)}")
         if others := len(self.clues.keys() - {1}):
             words.append(counted(others, "clue"))
-        return ", ".join(words) + (f" ({self.key})" if self.key else "")
+        return ", ".join(words) + (f" ({', '.join(self.meanings)})" if self.meanings else "")
 
 
 def read_drawing(
     source: object, leaper: tuple[int, int] = KNIGHT, more_holes: Sequence[str] = ()
 ) -> Drawing:
-    table = drawn_table(decode(source, MAX_DRAWING))
+    text = decode(source, MAX_DRAWING)
+    table = drawn_table(text.replace(KEY, ""))
     places = _places_of(table)
     marks = {symbol: places.pop(symbol) for symbol in _step_marks(places, table.shape[0])}
     marked = [square for squares in marks.values() for square in squares]
@@ -44,16 +46,18 @@ def read_drawing(
             f"line {table.lines[row]} has nothing in column {col + 1}; "
             "give every row the same number of cells, and mark each hole with #"
         )
-    chosen = square_symbol(
-        places, marked, delimited=table.delimited, small_s="s" in marks, leaper=leaper
-    )
+    chosen: str | None = "."
+    if KEY not in text or places.keys() - {".", "#"}:
+        chosen = square_symbol(
+            places, marked, delimited=table.delimited, small_s="s" in marks, leaper=leaper
+        )
     holes = [square for symbol in places if symbol != chosen for square in places[symbol]]
     board = Board(*table.shape, holes=[*holes, *more_holes], leaper=leaper)
-    meanings = (
+    meanings = [
         f"{name_of(symbol)} is a {'square' if symbol == chosen else 'hole'}"
         for symbol in sorted(places, key=lambda symbol: symbol != chosen)
-    )
-    return Drawing(board, _clues_of(board, marks), ", ".join(meanings))
+    ]
+    return Drawing(board, _clues_of(board, marks), meanings)
 
 
 def _places_of(table: Table) -> dict[str, list[Square]]:

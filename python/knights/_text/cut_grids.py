@@ -98,6 +98,8 @@ def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
 
     while len(rows) > 2 and worth(edge := min((0, -1), key=worth))[0] < FEW:
         cut, rows = rows[edge], rows[1:] if edge == 0 else rows[:-1]
+        if "." in cut.tokens() and len(cut.tokens()) == len(rows[edge].tokens()):
+            return  # It is a row of a puzzle, and what is left could pass for a tiny tour.
         times -= Counter(steps_among(cut.tokens()))
         if cut.passage != rows[edge].passage:  # a passage is read whole, or not at all
             yield rows

@@ -7,12 +7,15 @@ from knights._text.cells import Line, is_cell, number_in, paragraphs_of, table_l
 from knights._text.symbols import CROSSES, ENDS, PLAIN, STARTS, SURE_SQUARES, SYMBOLS
 from knights._text.table import Table, read_table
 
+SOLUTIONS = "Solutions, with the clues in brackets"  # the line that ends the puzzles on our sheets
+
 _CHARACTERS = "".join(SYMBOLS | STARTS | ENDS) + "0123456789"
 _WORDS_OF_SYMBOLS = "(?i)no|on|ok|so|one|see|[1-9][0-9]?x[1-9][0-9]?"  # as in a title
 _BOXES = r"(?m)^ *+(?:\[ *+(?:[0-9]++|[^\s\[\]])?+ *+\] *+){2,}+$"  # [ ][X][12]
 
 
 def drawn_table(text: str) -> Table:
+    text = text.partition(SOLUTIONS)[0]
     text = re.sub(_BOXES, lambda row: re.sub(r"\] *\[|[\[\]]", "|", row[0].strip()), text)
     paragraphs = paragraphs_of(table_lines(tidy(text)), _may_be_drawn, drawn=_dashes_in_use(text))
     rows = [row for paragraph in paragraphs for row in paragraph]

@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from knights._errors import InputError, InvalidTourError
+from knights._model.attempt import Attempt
 from knights._model.board import Board, attacks, presence, square_count
 from knights._model.squares import Square, describe
 from knights._model.tour import Tour, checked_tour
 from knights._run.checks import counted, shown
 from knights._text.cells import LARGEST, number_in
-from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, attempt
+from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, tour_or_fault
 from knights._text.table import Table
 
 _EMPTY = -1  # which is also how many programs mark a hole
@@ -32,12 +33,13 @@ def read_grid(table: Table, given: Given) -> Reading:
     is_sure = are_mostly_moves(_jumps_in(steps), board)
     if (placed := _placed_on(board, steps)) is None:
         fault = InvalidTourError(f"the grid is {size}, not {board.rows}x{board.cols}")
-        return Reading(line, form, fault, board, is_sure)
+        own = Board(*table.shape, leaper=board.leaper)
+        return Reading(line, form, fault, board, is_sure, attempt=_attempt_on(own, steps))
     if _zeros_are_unused(placed, given):
         placed[placed == 0] = _EMPTY  # squares of the given board that the path never reached
     zeros = _squares_with(placed, 0)
     first = 0 if zeros else 1
-    result = attempt(_tour_of, board, placed, first)
+    result = tour_or_fault(_tour_of, board, placed, first)
     form += f", numbered from {first}"
     if isinstance(result, Tour):
         proviso = _proviso(table, holes, given) if given.board is None else None
@@ -46,9 +48,13 @@ def read_grid(table: Table, given: Given) -> Reading:
         raise InputError(table.doubt)
     if given.board is None and not board.holes and len(zeros) == 1:
         holed = given.board_for(*table.shape, zeros), np.where(placed, placed, _EMPTY)
-        if isinstance(attempt(_tour_of, *holed, 1), Tour):
+        if isinstance(tour_or_fault(_tour_of, *holed, 1), Tour):
             result.args = (f"{result}; if the 0 is a hole, write it as # or give the board",)
-    return Reading(line, form, result, board, is_sure)
+    return Reading(line, form, result, board, is_sure, attempt=_attempt_on(board, placed))
+
+
+def _attempt_on(board: Board, steps: Numbers) -> Attempt:
+    return Attempt(board, steps[steps != _EMPTY], np.argwhere(steps != _EMPTY))
 
 
 def _jumps_in(steps: Numbers) -> Numbers:

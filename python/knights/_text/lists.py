@@ -5,11 +5,12 @@ import re
 import numpy as np
 
 from knights._errors import InputError, InvalidTourError
+from knights._model.attempt import attempt_along
 from knights._model.board import Board, attacks, describe_board, piece_name, square_count
 from knights._model.squares import describe
 from knights._model.tour import Tour, checked_tour
 from knights._text.passages import Passage
-from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, attempt
+from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, tour_or_fault
 
 _SHORTEST_TOUR = 12  # of a knight on a whole rectangle, other than 1x1
 _ONLY_DIGITS = bytes(code if code in b"0123456789\0" else ord(" ") for code in range(256))
@@ -32,13 +33,14 @@ def read_path(passages: list[Passage], axes: str, given: Given) -> Reading:
         return Reading(passages[0].line, "", error, passages=passages)
     if not axes:
         path[:, 0] = board.rows - 1 - path[:, 0]
-    result = attempt(tour_of_list, board, path)
+    result = tour_or_fault(tour_of_list, board, path)
     if slip and isinstance(result, Tour):
         result = InvalidTourError(slip)
     form = f"{axes} pairs counted from {base}" if axes else "algebraic squares"
     form = f"a list of {form}, on {describe_board(board)}"
     is_sure = are_mostly_moves(np.diff(path, axis=0), board)
-    return Reading(passages[0].line, form, result, board, is_sure, passages)
+    attempt = None if isinstance(result, Tour) else attempt_along(board, path)
+    return Reading(passages[0].line, form, result, board, is_sure, passages, attempt=attempt)
 
 
 def tour_of_list(board: Board, path: Numbers) -> Tour:
@@ -88,7 +90,7 @@ def _base_of(pairs: Numbers, board: Board | None) -> int:
     if board is None or not board.holes:
         zeros = np.count_nonzero(pairs == 0)
         return 1 if zeros == 0 or (zeros == 1 and len(pairs) >= _SHORTEST_TOUR) else 0
-    holes = keys_of(np.array(list(board.holes)))
+    holes = keys_of(np.array(list(board.holes), np.int64))
 
     def misses(base: int) -> int:
         path = pairs - base

@@ -41,10 +41,8 @@ def read_tours(
         yield reading
 
 
-def read_one_tour(
-    source: object, given: Given, note: Callable[[str], None] = lambda remark: None
-) -> Tour:
-    """`note` is told what was skipped, and what had to be assumed to call it a tour."""
+def read_one(source: object, given: Given, note: Callable[[str], None]) -> Reading:
+    """The only tour or would-be tour in a text."""
     first, *others = read_tours(source, given, note)
     for other in others:
         if other.result != first.result and not _restates(first, other):
@@ -52,11 +50,14 @@ def read_one_tour(
                 f"the text holds more than one tour (another begins at line {other.line}); "
                 "give one at a time"
             )
-    if not isinstance(first.result, Tour):
-        raise first.result
-    if first.proviso:
-        note(f"this is a tour only if {first.proviso}")
-    return first.result
+    return first
+
+
+def read_one_tour(source: object, given: Given) -> Tour:
+    result = read_one(source, given, lambda remark: None).result
+    if not isinstance(result, Tour):
+        raise result
+    return result
 
 
 def _unread(passages: list[Passage], readings: list[Reading]) -> list[Passage]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._errors import InputError
+from knights._model.attempt import Attempt
 from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board
 from knights._model.squares import Square
 from knights._model.tour import Tour
@@ -46,13 +47,14 @@ class Reading(NamedTuple):
     is_sure: bool = False  # Text that resembles a tour by chance counts only if none is sure.
     passages: Sequence[Passage] = ()  # those that it was read from
     proviso: str | None = None  # what had to be assumed to call it a tour, and how to settle that
+    attempt: Attempt | None = None  # what the text shows, if it is readable but not a tour
 
     @property
     def tour(self) -> Tour | None:
         return self.result if isinstance(self.result, Tour) else None
 
 
-def attempt(check: Callable[..., Tour], *arguments: object) -> Tour | InputError:
+def tour_or_fault(check: Callable[..., Tour], *arguments: object) -> Tour | InputError:
     try:
         return check(*arguments)
     except InputError as fault:

@@ -1,0 +1,100 @@
+"""Puzzles in black and white, alone or several to a page.
+
+Each element carries all its own attributes, since the PDF library does not inherit them all.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from knights._model.board import Board, describe_board, require_at_most
+from knights._model.squares import Square
+from knights._model.tour import Tour
+from knights._svg.canvas import NOTEBOOK_CELLS, card, font_to_fit, text
+
+PAGE_WIDTH, PAGE_HEIGHT = 595, 842  # A4, in points
+
+_MARGIN, _HEADING, _GAP, _NUMBER = 48, 48, 26, 18  # the room for each, in points
+_PUZZLE_CELL, _SOLUTION_CELL = 24, 15  # the least sides: to write a number in, and to read one
+_LARGEST_CELL = 44
+_BLACK, _HOLE, _CLUE = "#000", "#707070", "#d9d9d9"
+
+
+class Grid(NamedTuple):
+    """One puzzle, with or without its solution."""
+
+    board: Board
+    clues: Mapping[int, Square]
+    solution: Tour | None = None
+
+
+def puzzle_picture(board: Board, clues: Mapping[int, Square], solution: Tour | None = None) -> str:
+    require_at_most(board, NOTEBOOK_CELLS, "a picture of a puzzle")
+    cell, edge = _LARGEST_CELL, 14
+    title = f"{'The solution of a' if solution else 'A'} puzzle on {describe_board(board)}"
+    parts = _grid(Grid(board, clues, solution), edge, edge, cell)
+    return card(board.cols * cell + 2 * edge, board.rows * cell + 2 * edge, title, [*parts])
+
+
+def sheet_pages(grids: Sequence[Grid], title: str, rules: str) -> list[list[str]]:
+    """The elements of each page: the puzzles, and then on new pages their solutions."""
+    unsolved = [grid._replace(solution=None) for grid in grids]
+    return [
+        *_pages(unsolved, title, rules, _PUZZLE_CELL),
+        *_pages(grids, "Solutions", "The clues are shaded.", _SOLUTION_CELL),
+    ]
+
+
+def pages_picture(pages: list[list[str]], title: str) -> str:
+    """Pages, one below another."""
+    parts = []
+    for index, page in enumerate(pages):
+        parts += [f'<g transform="translate(0 {index * PAGE_HEIGHT})">', *page, "</g>"]
+    return card(PAGE_WIDTH, len(pages) * PAGE_HEIGHT, title, parts)
+
+
+def _pages(grids: Sequence[Grid], heading: str, line: str, least_cell: int) -> Iterator[list[str]]:
+    board = grids[0].board
+    width = PAGE_WIDTH - 2 * _MARGIN + _GAP
+    height = PAGE_HEIGHT - 2 * _MARGIN - _HEADING + _GAP
+    across = max(1, width // (board.cols * least_cell + _GAP))
+    down = max(1, height // (board.rows * least_cell + _NUMBER + _GAP))
+    across = min(across, len(grids))
+    down = min(down, math.ceil(len(grids) / across))
+    cell = min(
+        _LARGEST_CELL,
+        (width / across - _GAP) / board.cols,
+        (height / down - _NUMBER - _GAP) / board.rows,
+    )
+    font = min(10.5, font_to_fit(len(line), 1.25 * (width - _GAP)))  # Prose sets tighter.
+    for first in range(0, len(grids), across * down):
+        page = [
+            text(_MARGIN, _MARGIN, heading, 17, _BLACK, "start", bold=True),
+            text(_MARGIN, _MARGIN + 22, line, font, _BLACK, "start"),
+        ]
+        for index, grid in enumerate(grids[first : first + across * down]):
+            left = _MARGIN + index % across * width / across
+            top = _MARGIN + _HEADING + index // across * (board.rows * cell + _NUMBER + _GAP)
+            page.append(text(left, top + 6, f"No. {first + index + 1}", 11, _BLACK, "start", True))
+            page += _grid(grid, left, top + _NUMBER, cell)
+        yield page
+
+
+def _grid(grid: Grid, left: float, top: float, cell: float) -> Iterator[str]:
+    board, clues, solution = grid
+
+    def box(row: int, col: int, rows: int = 1, cols: int = 1) -> str:
+        corner = f"M{left + col * cell:.2f} {top + row * cell:.2f}"
+        return f"{corner}h{cols * cell:.2f}v{rows * cell:.2f}h{-cols * cell:.2f}z"
+
+    for squares, fill in ((board.holes, _HOLE), (clues.values() if solution else (), _CLUE)):
+        if squares:
+            yield f'<path d="{"".join(box(*it) for it in sorted(squares))}" fill="{fill}"/>'
+    rules = [box(row, 0, cols=board.cols) for row in range(0, board.rows, 2)]
+    rules += [box(0, col, rows=board.rows) for col in range(0, board.cols, 2)]
+    for outline, pen in (("".join(rules), 0.5), (box(0, 0, board.rows, board.cols), 1.5)):
+        yield f'<path d="{outline}" fill="none" stroke="{_BLACK}" stroke-width="{pen}"/>'
+    font = min(0.5 * cell, font_to_fit(len(str(board.rows * board.cols)), 0.8 * cell))
+    for step, (row, col) in enumerate(solution, 1) if solution else sorted(clues.items()):
+        x, y = left + (col + 0.5) * cell, top + (row + 0.5) * cell
+        yield text(x, y, str(step), font, _BLACK, "middle", bold=step in clues)

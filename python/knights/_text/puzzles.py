@@ -1,0 +1,51 @@
+"""Writes puzzles, their solutions and their rules, in forms that the readers understand."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from knights._model.board import Board, piece_name
+from knights._model.problem import Problem
+from knights._model.squares import Square
+from knights._model.tour import Tour
+from knights._text.boards import KEY
+from knights._text.drawn_table import SOLUTIONS
+
+
+def puzzle_text(board: Board, clues: Mapping[int, Square]) -> str:
+    steps = {square: str(step) for step, square in clues.items()}
+    table = _table(board, lambda square: steps.get(square, "."))
+    # Where holes are about as common as empty squares, a reader could take either for the other.
+    is_doubtful = board.holes and 2 * len(board.holes) + len(clues) >= board.rows * board.cols - 1
+    return f"{table}\n{KEY}" if is_doubtful else table
+
+
+def _solution_text(solution: Tour, clues: Mapping[int, Square]) -> str:
+    """The grid, with the clues in brackets."""
+    steps = {at: f"[{n}]" if n in clues else f"{n} " for n, at in enumerate(solution, 1)}
+    return _table(solution.board, steps.__getitem__, hole="# ")
+
+
+def rules_of(problem: Problem) -> str:
+    """One line, with everything that the solver needs to be told."""
+    last, piece = problem.size, piece_name(problem.board)
+    rules = f"Fill in the numbers 1 to {last}, each a {piece}'s move from the one before."
+    if problem.closed:
+        rules += f" The tour is closed: {last} is a move from 1."
+    return rules
+
+
+def sheet_text(puzzles: Sequence[tuple[Mapping[int, Square], Tour]], title: str, rules: str) -> str:
+    """Each puzzle is given as its clues and its solution."""
+    questions, answers = [f"{title}\n{rules}"], [SOLUTIONS]
+    for number, (clues, solution) in enumerate(puzzles, 1):
+        questions.append(f"Puzzle {number}\n{puzzle_text(solution.board, clues)}")
+        answers.append(f"Solution {number}\n{_solution_text(solution, clues)}")
+    return "\n\n".join(questions + answers) + "\n"
+
+
+def _table(board: Board, cell_of: Callable[[Square], str], hole: str = "#") -> str:
+    cells = [
+        [hole if (row, col) in board.holes else cell_of((row, col)) for col in range(board.cols)]
+        for row in range(board.rows)
+    ]
+    width = max(len(cell) for row in cells for cell in row)
+    return "\n".join(" ".join(cell.rjust(width) for cell in row).rstrip() for row in cells)
