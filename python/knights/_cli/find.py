@@ -26,6 +26,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_board(parser)
     options.add_ends(parser)
+    options.add_symmetry(parser, distinct=False)
     parser.add_argument("--seed", type=int, metavar="N", help="pick another tour, repeatably")
     parser.add_argument("--format", choices=FORMATS, help="how to write the tour (default: grid)")
     pictures.add_options(parser)
@@ -41,7 +42,9 @@ def run(args: argparse.Namespace) -> int:
     with Output(args.output) as output:
         draws = _draws(args, output)
         with Working("looking for a tour"):
-            tour = solve(problem, seed=args.seed, deadline=deadline, backend=backend)
+            tour = solve(
+                problem, symmetry=args.symmetry, seed=args.seed, deadline=deadline, backend=backend
+            )
         if draws:
             pictures.write_picture(output, pictures.tour_picture(tour, args))
         else:

@@ -5,12 +5,13 @@ import math
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from knights._backtrack.driver import EXHAUSTED_REASON, Stats
+from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker, Stats
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture
 from knights._cli.working import Working
 from knights._errors import InputError, NoTourError, SearchTimeout
+from knights._model.folding import read_symmetry, why_no_fold
 from knights._model.problem import Problem
 from knights._obstacles import refuse_if_impossible
 from knights._run.backend import choose_backend
@@ -18,6 +19,7 @@ from knights._run.checks import check_integer
 from knights._run.deadline import Deadline
 from knights._run.interrupts import uninterrupted
 from knights._search.board_search import Batch, BoardSearch
+from knights._search.sifting import SiftedListing, sources_of
 from knights._text.write import LIST_FORMATS, TourWriter
 
 _TRY_FIND = "for just one, `knights find` is quicker"
@@ -38,6 +40,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_board(parser)
     options.add_ends(parser)
+    options.add_symmetry(parser)
     searching.add_order(parser)
     parser.add_argument("--limit", type=int, metavar="N", help="stop after this many tours")
     searching.add_no_prune(parser)
@@ -89,7 +92,8 @@ class _Listing:
         self._deadline = Deadline(args.timeout)
         self._backend = choose_backend(args.backend)
         self._writer = TourWriter(problem.board, args.format or "grid", self._backend)
-        self._search: BoardSearch | None = None
+        self._symmetry = read_symmetry(problem, args.symmetry, args.distinct)
+        self._searches: list[Backtracker] = []
 
     @property
     def count(self) -> int:
@@ -98,7 +102,8 @@ class _Listing:
 
     @property
     def stats(self) -> Stats:
-        return self._search.stats if self._search else Stats(0, 0, 0)
+        each = [search.stats for search in self._searches]
+        return Stats(*map(sum, zip(Stats(0, 0, 0), *each, strict=True)))
 
     def write_all(self) -> None:
         with Working(f"no tour yet; {_TRY_FIND}") as working:
@@ -123,14 +128,30 @@ class _Listing:
         problem, args = self._problem, self._args
         if args.prune or not args.stats:  # Unpruned statistics need the search to run.
             refuse_if_impossible(problem)
-        self._search = BoardSearch(
+        if self._symmetry or args.distinct:
+            return self._sifted_batches()
+        search = BoardSearch(
             problem, args.order, self._backend, prune=args.prune, heartbeat=self._check_time
         )
+        self._searches = [search]
         if problem.cycles_once:
             remark(
                 "each cycle is listed once, from the first square; --start gives both ways round"
             )
-        return self._search.batches(self._limit)
+        return search.batches(self._limit)
+
+    def _sifted_batches(self) -> Iterator[Batch]:
+        problem, symmetry, args, check = self._problem, self._symmetry, self._args, self._check_time
+        sources = sources_of(
+            problem, symmetry, args.order, self._backend, prune=args.prune, heartbeat=check
+        )
+        if symmetry and not sources:
+            raise NoTourError(why_no_fold(problem, symmetry))
+        self._searches = [source.search for source in sources]
+        batches = SiftedListing(sources, lambda *batch: [batch], Deadline(), check)
+        while self.count < self._limit and (batch := next(batches, None)):
+            start, rows = batch
+            yield start, rows[: int(min(len(rows), self._limit - self.count))]
 
     def _check_time(self) -> None:
         if not self.count:

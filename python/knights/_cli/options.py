@@ -12,6 +12,7 @@ from knights._errors import InputError
 from knights._model.board import KNIGHT, Board, as_square, read_sides
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike, plain_text
+from knights._model.symmetry import SYMMETRIES
 from knights._run.backend import BACKENDS
 
 if TYPE_CHECKING:
@@ -90,6 +91,21 @@ def add_ends(parser: argparse.ArgumentParser, *, start: bool = True) -> None:
     parser.add_argument(
         "--closed", action="store_true", help="only tours that end one move from their start"
     )
+
+
+def add_symmetry(parser: argparse.ArgumentParser, *, distinct: bool = True) -> None:
+    parser.add_argument(
+        "--symmetry",
+        choices=SYMMETRIES,
+        metavar="NAME",
+        help=f"only tours with this symmetry: {', '.join(SYMMETRIES)}",
+    )
+    if distinct:
+        parser.add_argument(
+            "--distinct",
+            action="store_true",
+            help="only one of the tours that are turns, reflections or reverses of each other",
+        )
 
 
 def add_timeout(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from knights._model.board import BoardLike
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike
+from knights._model.symmetry import Symmetry
 from knights._model.tour import Tour
 from knights._run.backend import Backend, BackendChoice, choose_backend
 from knights._run.checks import check_integer
@@ -18,12 +19,14 @@ def find_tour(
     end: SquareLike | None = None,
     closed: bool = False,
     clues: Mapping[int, SquareLike] | None = None,
+    symmetry: Symmetry | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     backend: BackendChoice = "auto",
 ) -> Tour:
     """One tour, or `NoTourError` with the reason why there is none.
 
+    `symmetry`, such as "half-turn", asks for a tour that has it: see `Tour.symmetries`.
     A `seed`, 0 or more, picks another tour; the same arguments always give the same one.
     `SearchTimeout` after `timeout` seconds says nothing about whether a tour exists, and nor does
     `LimitError`, for a board that is too large.
@@ -32,13 +35,24 @@ def find_tour(
     <Tour of 100x100, open, from (99, 0) to (99, 1)>
     """
     problem = make_problem(board, start, end, closed, clues)
-    return solve(problem, seed=seed, deadline=Deadline(timeout), backend=choose_backend(backend))
+    deadline, chosen = Deadline(timeout), choose_backend(backend)
+    return solve(problem, symmetry=symmetry, seed=seed, deadline=deadline, backend=chosen)
 
 
-def solve(problem: Problem, *, seed: int | None, deadline: Deadline, backend: Backend) -> Tour:
+def solve(
+    problem: Problem,
+    *,
+    symmetry: object = None,
+    seed: int | None,
+    deadline: Deadline,
+    backend: Backend,
+) -> Tour:
     """`find_tour`, for a problem that is already checked."""
     from knights._find.context import Context, scramble
     from knights._find.ladder import climb
+    from knights._model.folding import read_symmetry
 
     number = 0 if seed is None else check_integer("seed", seed, least=0) + 1
-    return climb(problem, Context(scramble(number), deadline, backend))
+    return climb(
+        problem, Context(scramble(number), deadline, backend), read_symmetry(problem, symmetry)
+    )

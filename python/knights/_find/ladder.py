@@ -11,10 +11,12 @@ from knights._find.merging import Merger, keep_merging
 from knights._find.race import Racer, race
 from knights._find.restarts import backtrack, keep_restarting
 from knights._find.sat import solve_by_sat
+from knights._find.symmetric import find_symmetric
 from knights._find.tiling import MAX_TILE, cover_with_tiles
 from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board, require_at_most, squares_of
 from knights._model.graph import GraphProblem, Vertices, graph_of
 from knights._model.problem import Problem
+from knights._model.symmetry import Symmetry
 from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import refuse_if_impossible
 from knights._obstacles.starts import with_proofs
@@ -32,12 +34,15 @@ _FIRST_PATIENCE = 20
 _PATIENCE = 300
 
 
-def climb(problem: Problem, context: Context) -> Tour:
+def climb(problem: Problem, context: Context, symmetry: Symmetry | None = None) -> Tour:
     """The rungs that need a board, and then those that need only its graph."""
     refuse_if_impossible(problem)
     board = problem.board
     if problem.size == 1:
         return trusted_tour(board, next(iter(squares_of(board))), b"")
+    if symmetry is not None:
+        _require_room(board, MAX_MERGED, _MERGED_BYTES, "a symmetric tour")
+        return find_symmetric(problem, symmetry, context)
     is_whole = board.leaper == KNIGHT and not board.holes and not problem.clues
     if is_whole and problem.size > MAX_TILE:
         _require_room(board, MAX_ARRAY_CELLS, _TILED_BYTES, "finding a tour")

@@ -64,7 +64,7 @@ def keep_restarting(problem: GraphProblem, context: Context) -> Racer:
 def run_laps(search: Backtracker, most_work: float = math.inf) -> Racer:
     """Run a search to its first tour, or withdraw after `most_work`."""
     size = search.task.size
-    steps, paid = max(_FEWEST_STEPS, _LAP_WORK // size), 0
+    steps, paid = max(_FEWEST_STEPS, _LAP_WORK // size), search.stack.work
     while paid < most_work:
         if search.seek(steps):
             return np.array(search.vertices(), np.int32)

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from knights._backtrack.driver import Backtracker
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
-from knights._model.board import BoardLike
+from knights._model.board import Board, BoardLike
+from knights._model.folding import read_symmetry
 from knights._model.problem import make_problem
-from knights._model.squares import SquareLike
+from knights._model.squares import Square, SquareLike
+from knights._model.symmetry import Symmetry
 from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import find_obstacle
 from knights._run.backend import BackendChoice, choose_backend
@@ -20,6 +22,7 @@ from knights._run.checks import check_choice
 from knights._run.deadline import Deadline
 from knights._search.board_search import BoardSearch
 from knights._search.sharing import SharedSearch, exclusive
+from knights._search.sifting import SiftedListing, sources_of
 
 Item = TypeVar("Item")
 
@@ -36,6 +39,8 @@ def iter_tours(
     end: SquareLike | None = None,
     closed: bool = False,
     clues: Mapping[int, SquareLike] | None = None,
+    symmetry: Symmetry | None = None,
+    distinct: bool = False,
     order: MoveOrder = "warnsdorff",
     timeout: float | None = None,
     backend: BackendChoice = "auto",
@@ -47,21 +52,28 @@ def iter_tours(
     tour, after which `SearchTimeout` is raised; asking again goes on from there, as it does after
     Ctrl-C. The board may have up to 1,048,576 squares.
 
+    `symmetry`, such as "half-turn", keeps the tours that have it: see `Tour.symmetries`.
+    `distinct` keeps one of each set of tours that are turns, reflections or reverses of each other.
+
     >>> sum(1 for tour in iter_tours(5, start="a1"))
     304
     """
     problem = make_problem(board, start, end, closed, clues)
+    symmetry = read_symmetry(problem, symmetry, distinct)
     order = check_choice("order", order, MOVE_ORDERS)
     deadline = Deadline(timeout)
     chosen = choose_backend(backend)
     if find_obstacle(problem):
         return iter(())
-    search = BoardSearch(problem, order, chosen, heartbeat=partial(deadline.check, TRY_FIND))
-    return Listing(search, deadline, partial(_tours, search))
+    heartbeat, unpack = partial(deadline.check, TRY_FIND), partial(_tours, problem.board)
+    if symmetry or distinct:
+        sources = sources_of(problem, symmetry, order, chosen, heartbeat=heartbeat)
+        return SiftedListing(sources, unpack, deadline, heartbeat) if sources else iter(())
+    search = BoardSearch(problem, order, chosen, heartbeat=heartbeat)
+    return Listing(search, deadline, lambda rows: unpack(search.square_at(1), rows))
 
 
-def _tours(search: BoardSearch, rows: NDArray[np.uint8]) -> list[Tour]:
-    board, start = search.problem.board, search.square_at(1)
+def _tours(board: Board, start: Square, rows: NDArray[np.uint8]) -> list[Tour]:
     moves, length = rows.tobytes(), rows.shape[1]
     return [
         trusted_tour(board, start, moves[row * length : (row + 1) * length])

@@ -1,0 +1,300 @@
+"""Symmetric tours as tours of a smaller graph, for listing, finding and counting alike.
+
+*Folding* a board lays each square on its images, so that each *orbit* of squares is one vertex.
+The orbit's first square is on *sheet* 0, its image on sheet 1, and so on. An edge's *twist* is how
+many sheets further on its move lands. Parallel edges differ in their twists. A tour of the fold,
+with a twist for each step, *lifts* to the board.
+
+A symmetry acts on a tour in one of two ways, and each has its fold.
+
+- It *rotates* a closed tour, along itself. That is a cycle of the fold whose twists add up to an
+  odd number, so that it passes through every sheet before it closes.
+- It *reverses* a tour. That is a path of the fold, and then its image backwards. The two halves
+  meet at a *pivot*: a square that is its own image, or the middle of a move that is. An open tour
+  has one pivot, and a closed tour two. One more vertex stands for all the middles of moves.
+
+The half-turn folds the wazir's 2x3 board, abc over def, into af, be and cd. The move from b to e is
+its own image, so the path middle-be-af-cd can lift to c f e b a d, which is one of its open tours.
+"""
+
+import math
+from itertools import combinations
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knights._errors import InputError, LimitError
+from knights._model.board import Board, presence, squares_of
+from knights._model.diagram import check_symmetry
+from knights._model.graph import NO_VERTEX, BoardGraph, Graph, GraphProblem, Vertices
+from knights._model.problem import Problem
+from knights._model.symmetry import Symmetry, image, permutation
+from knights._run.checks import check_flag
+
+_MOST_ENTRIES = 1 << 26  # in a fold's table of neighbours
+_ODD = 0b1010
+# A set of twists is a bit for each. These give its size, and its members in order.
+_SIZES = np.array([twists.bit_count() for twists in range(16)])
+_MEMBERS = np.array([sorted(range(4), key=lambda at: ~twists >> at & 1) for twists in range(16)])
+
+
+def read_symmetry(problem: Problem, symmetry: object, distinct: object = False) -> Symmetry | None:
+    """Check a caller's `symmetry` and `distinct`. Returns the symmetry, if it moves any square."""
+    distinct = check_flag("distinct", distinct)
+    if symmetry is None and not distinct:
+        return None
+    if symmetry is not None and distinct:
+        raise InputError("symmetry and distinct cannot be combined; give one or the other")
+    if problem.start is not None or problem.end is not None or problem.clues:
+        raise InputError(
+            f"{'distinct' if distinct else 'symmetry'} cannot be combined with a start, an end or "
+            "clues, because it speaks of a tour's moves without their order"
+        )
+    if distinct:
+        return None
+    board = problem.board
+    named = check_symmetry(board, symmetry)
+    return named if moves_a_square(board, named) else None
+
+
+def moves_a_square(board: Board, symmetry: Symmetry) -> bool:
+    return any(image(board, symmetry, square) != square for square in squares_of(board))
+
+
+def on_vertices(board: Board, cells: NDArray[np.int32]) -> Vertices:
+    """A permutation of the board's cells, as one of its vertices."""
+    present = presence(board).ravel()
+    vertices: Vertices = present.cumsum(dtype=np.int32)[cells[present]] - 1
+    return vertices
+
+
+class Fold(Graph):
+    """`members[sheet, vertex]` is a vertex of the board, and `twists` is laid out as `neighbours`.
+
+    An extra vertex, if there is one, comes first.
+    """
+
+    def __init__(
+        self, whole: BoardGraph, members: Vertices, neighbours: Vertices, twists: NDArray[np.uint8]
+    ) -> None:
+        super().__init__(neighbours, _colours(neighbours))
+        self.whole = whole
+        self.members = members
+        self.twists = twists
+
+    def remoteness(self) -> NDArray[np.int64]:
+        return self.whole.remoteness().take(self.members[0])
+
+    def sheets(self, paths: Vertices, choice: int) -> tuple[Vertices, NDArray[np.intp], bool]:
+        """The paths that have a `choice`th way to take parallel edges, counting from 0.
+
+        Also returns the sheet of each of their steps, and whether no path has a later way.
+        """
+        origins = paths[:, :-1]
+        directions = (self.neighbours[origins] == paths[:, 1:, np.newaxis]).argmax(axis=2)
+        twists = self.twists[origins, directions]
+        sizes = _SIZES[twists]
+        with np.errstate(over="ignore"):  # floats are exact for every choice that can be reached
+            ways = np.cumprod(np.insert(sizes, 0, 1, axis=1), axis=1, dtype=np.float64)
+        picks = (choice // ways[:, :-1] % sizes).astype(np.intp)
+        sheets = np.insert(_MEMBERS[twists, picks], 0, 0, axis=1).cumsum(axis=1)
+        has_choice = ways[:, -1] > choice
+        is_last = not (ways[:, -1] > choice + 1).any()
+        return paths[has_choice], sheets[has_choice] % len(self.members), is_last
+
+
+class Rotated:
+    """The closed tours that the symmetry rotates.
+
+    A cycle needs three vertices. With fewer, it is a path from a twin of the first vertex round to
+    that vertex, and so comes once in each direction.
+    """
+
+    def __init__(self, fold: Fold, has_twin: bool, is_always_odd: bool) -> None:
+        self.fold = fold
+        self.task = GraphProblem(fold, 0, 1) if has_twin else GraphProblem(fold, closed=True)
+        self.is_always_odd = is_always_odd
+
+    def lift(self, paths: Vertices, choice: int) -> tuple[Vertices, bool]:
+        """The tours of the board for one `choice` of `Fold.sheets`, and whether it is the last."""
+        members = self.fold.members
+        if self.task.closed:
+            paths = np.concatenate([paths, paths[:, :1]], axis=1)
+        paths, sheets, is_last = self.fold.sheets(paths, choice)
+        is_odd = sheets[:, -1] % 2 == 1
+        paths, sheets, turn = paths[is_odd, :-1], sheets[is_odd, :-1], sheets[is_odd, -1:]
+        laps = [members[(sheets + lap * turn) % len(members), paths] for lap in range(len(members))]
+        tours = np.concatenate(laps, axis=1)
+        if self.task.closed:
+            return _as_listed(tours), is_last
+        return tours[tours[:, 1] < tours[:, -1]], is_last
+
+    def tours_from(self, lifts: int) -> int:
+        """How many tours of the board that many tours of `task` with an odd twist come to."""
+        return lifts if self.task.closed else lifts // 2
+
+
+class Reversed:
+    """The tours that the symmetry reverses. The middle of a move, if it is a pivot, is vertex 0."""
+
+    def __init__(self, task: GraphProblem, fold: Fold, has_middle: bool, closed: bool) -> None:
+        self.task = task
+        self.fold = fold
+        self._has_middle = has_middle
+        self._closed = closed
+
+    def lift(self, paths: Vertices, choice: int) -> tuple[Vertices, bool]:
+        """The tours of the board for one `choice` of `Fold.sheets`, and whether it is the last."""
+        if self._has_middle:
+            paths = paths[np.arange(len(paths))[:, np.newaxis], _from_least(paths)][:, 1:]
+        paths, sheets, is_last = self.fold.sheets(paths, choice)
+        half, mirrored = self.fold.members[sheets, paths], self.fold.members[1 - sheets, paths]
+        mirrored = mirrored[:, (half != mirrored).any(axis=0)]  # a pivot's square comes only once
+        tours = np.concatenate([mirrored[:, ::-1], half], axis=1)
+        if self._closed:
+            return _as_listed(tours), is_last
+        return np.concatenate([tours, tours[:, ::-1]]), is_last
+
+    def tours_from(self, lifts: int) -> int:
+        """How many tours of the board that many tours of `task`, with their twists, come to."""
+        return lifts if self._closed else 2 * lifts
+
+
+Kind: TypeAlias = Rotated | Reversed
+
+
+def fold_board(whole: BoardGraph, symmetry: Symmetry, closed: bool) -> list[Kind]:
+    """Each tour with a symmetry that moves some square is one lift from exactly one of these."""
+    orbits = _Orbits(whole, symmetry)
+    kinds = [orbits.rotated() if closed else None, orbits.reversed(closed)]
+    return [kind for kind in kinds if kind is not None]
+
+
+def why_no_fold(problem: Problem, symmetry: Symmetry) -> str:
+    """The reason that there is no tour, when `fold_board` has nothing."""
+    if symmetry == "quarter-turn":
+        if not problem.closed:
+            return "no open tour has quarter-turn symmetry, since it would need four ends"
+        return (
+            "with quarter-turn symmetry, a quarter of the tour must lead from a square to its "
+            "image, which the board's centre or its colours rule out"
+        )
+    pivots = "two squares or moves that are their own images"
+    if not problem.closed:
+        pivots = "one square or move that is its own image"
+    reason = f"with {symmetry} symmetry, a tour that is its own reverse passes exactly {pivots}"
+    if problem.closed:
+        reason += ", and any other passes none, and reaches each square's image in half its length"
+    return f"{reason}; this board does not allow that"
+
+
+class _Orbits:
+    """The board folded, with the moves within an orbit still there as loops."""
+
+    def __init__(self, whole: BoardGraph, symmetry: Symmetry) -> None:
+        self._whole = whole
+        self._images = on_vertices(whole.board, permutation(whole.board, symmetry))
+        powers = [np.arange(whole.size, dtype=np.int32)]
+        for _ in range(3 if symmetry == "quarter-turn" else 1):
+            powers.append(self._images[powers[-1]])
+        self._members = members = np.array(powers)[:, powers[0] == np.min(powers, axis=0)]
+        self._order, self._size = members.shape
+        self._own = np.arange(self._size, dtype=np.int32)
+        is_fixed = members[0] == members[1]
+        self._fixed: list[int] = self._own[is_fixed].tolist()
+
+        # By the board's vertex, and the last is NO_VERTEX's.
+        orbit_of = np.full(whole.size + 1, NO_VERTEX, np.int32)
+        twist_to = np.zeros(whole.size + 1, np.uint8)
+        for sheet in reversed(range(self._order)):
+            orbit_of[members[sheet]], twist_to[members[sheet]] = self._own, 1 << sheet
+        landings = whole.neighbours[members[0]]
+        self._neighbours, self._twists = neighbours, twists = orbit_of[landings], twist_to[landings]
+        twists[is_fixed] = 1  # a fixed square's two moves into an orbit are each other's images
+        for one, other in combinations(range(neighbours.shape[1]), 2):
+            is_parallel = neighbours[:, one] == neighbours[:, other]
+            twists[is_parallel, one] |= twists[is_parallel, other]
+            neighbours[is_parallel, other] = NO_VERTEX
+        self._is_loop = neighbours == self._own[:, np.newaxis]
+
+    def rotated(self) -> Rotated | None:
+        if self._fixed or self._whole.size < 3:
+            return None
+        if self._size < 3:
+            return Rotated(self._fold(self._neighbours[0], self._twists[0]), True, False)
+        # If the symmetry changes every square's colour, then a lap of the fold must do so too.
+        colours = self._whole.colours
+        changes_colour = colours is not None and bool((colours[self._images] != colours).all())
+        has_odd_edge = (self._twists & _ODD)[(self._neighbours != NO_VERTEX) & ~self._is_loop].any()
+        if not has_odd_edge or (changes_colour and self._size % 2 == 0):
+            return None
+        return Rotated(self._fold(), False, changes_colour)
+
+    def reversed(self, closed: bool) -> Reversed | None:
+        middles = (2 if closed else 1) - len(self._fixed)
+        if self._order > 2 or middles < 0 or (closed and self._whole.size < 3):
+            return None
+        pivots: list[int] = self._fixed
+        if middles:
+            beside = self._own[self._is_loop.any(axis=1)]
+            if len(beside) < middles:
+                return None
+            fold = self._fold(beside, np.ones(len(beside), np.uint8))
+            pivots = [0, *(vertex + 1 for vertex in pivots)]
+        else:
+            fold = self._fold()
+        if middles == 2:
+            return Reversed(GraphProblem(fold, closed=True), fold, True, closed)
+        task = GraphProblem(fold, pivots[0], pivots[1] if closed else None)
+        return Reversed(task, fold, middles > 0, closed)
+
+    def _fold(
+        self, targets: Vertices | None = None, twists: NDArray[np.uint8] | None = None
+    ) -> Fold:
+        """The graph without loops, and with an extra vertex if its `targets` are given."""
+        neighbours = np.where(self._is_loop, NO_VERTEX, self._neighbours)
+        if targets is None or twists is None:
+            return Fold(self._whole, self._members, neighbours, self._twists)
+        twists, targets = twists[targets != NO_VERTEX], targets[targets != NO_VERTEX]
+        moves = neighbours.shape[1]
+        shape = self._size + 1, max(moves + 1, len(targets))
+        if math.prod(shape) > _MOST_ENTRIES:
+            raise LimitError(f"the board is too large: {len(targets):,} moves cross its axis")
+        table, all_twists = np.full(shape, NO_VERTEX, np.int32), np.ones(shape, np.uint8)
+        table[1:, :moves] = np.where(neighbours == NO_VERTEX, NO_VERTEX, neighbours + 1)
+        all_twists[1:, :moves] = self._twists
+        table[0, : len(targets)], table[targets + 1, moves] = targets + 1, 0
+        all_twists[0, : len(targets)] = all_twists[targets + 1, moves] = twists
+        return Fold(self._whole, self._members[:, [0, *range(self._size)]], table, all_twists)
+
+
+def _from_least(cycles: Vertices) -> NDArray[np.intp]:
+    """For each row, the places of its vertices, beginning with the least."""
+    length = cycles.shape[1]
+    places: NDArray[np.intp] = (cycles.argmin(axis=1)[:, np.newaxis] + np.arange(length)) % length
+    return places
+
+
+def _as_listed(cycles: Vertices) -> Vertices:
+    """Each from the first square, and in the direction that the plain listing takes."""
+    cycles = np.take_along_axis(cycles, _from_least(cycles), axis=1)
+    is_backwards = cycles[:, 1] > cycles[:, -1]
+    cycles[is_backwards, 1:] = cycles[is_backwards, :0:-1]
+    return cycles
+
+
+def _colours(neighbours: Vertices) -> NDArray[np.int8] | None:
+    """0 or 1 for each vertex, such that every edge has both; or None if that cannot be."""
+    table, colours = neighbours.tolist(), [-1] * len(neighbours)
+    for root in range(len(table)):
+        if colours[root] < 0:
+            colours[root], reached = 0, [root]
+            for vertex in reached:
+                for other in table[vertex]:
+                    if other != NO_VERTEX and colours[other] < 0:
+                        colours[other] = 1 - colours[vertex]
+                        reached.append(other)
+                    elif other != NO_VERTEX and colours[other] == colours[vertex]:
+                        return None
+    return np.array(colours, np.int8)
