@@ -84,7 +84,8 @@ class Fold(Graph):
         self.twists = twists
 
     def remoteness(self) -> NDArray[np.int64]:
-        return self.whole.remoteness().take(self.members[0])
+        remoteness: NDArray[np.int64] = self.whole.remoteness()[self.members[0]]
+        return remoteness
 
     def sheets(self, paths: Vertices, choice: int) -> tuple[Vertices, NDArray[np.intp], bool]:
         """The paths that have a `choice`th way to take parallel edges, counting from 0.
