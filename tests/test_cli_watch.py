@@ -1,10 +1,13 @@
+import ctypes
 import re
 import signal
+import sys
+from unittest.mock import Mock
 
 import pytest
 
 from knights import Search
-from knights._cli import main
+from knights._cli import main, screen
 from knights._cli.frame import frame
 from knights._model.problem import make_problem
 from knights._search.board_search import BoardSearch
@@ -64,3 +67,16 @@ def test_the_terminal_is_given_back_after_a_signal(name, status):
         terminal.process.send_signal(getattr(signal, name))
         assert terminal.finish() == status
     assert (terminal.shown.count(ENTER), terminal.shown.count(LEAVE)) == (1, 1)
+
+
+@pytest.mark.parametrize("is_new_console", [True, False])
+def test_a_windows_console_is_asked_for_escape_sequences(monkeypatch, is_new_console):
+    kernel32 = Mock(**{"SetConsoleMode.return_value": is_new_console})
+    with monkeypatch.context() as windows:
+        windows.setattr(ctypes, "windll", Mock(kernel32=kernel32), raising=False)
+        windows.setitem(sys.modules, "msvcrt", Mock(get_osfhandle=lambda descriptor: 7))
+        windows.setattr(screen, "sys", Mock(platform="win32"))
+        windows.delenv("TERM", raising=False)
+        assert screen.is_screen() == is_new_console
+    console, mode = kernel32.SetConsoleMode.call_args.args
+    assert (console.value, mode & 4) == (7, 4)

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
-from knights import Board, InputError, Tour
-from knights._svg import heat_map, path_picture
+from knights import Board, InputError, Search, Tour
+from knights._svg import heat_map
 from samples import CHESS, CLOSED, HOLED, SMALL, snake
 from svg_reading import elements, texts
 
@@ -76,9 +76,7 @@ def test_no_text_from_a_file_becomes_markup():
 def test_notebooks_get_a_picture_or_a_summary():
     assert SMALL._repr_svg_() == SMALL.svg()
     assert texts(Board(2, 3)._repr_svg_()) == ["a", "b", "c", "1", "2"]
-    assert drawn_path(path_picture(CHESS.board, list(CHESS)[:9])) == list(CHESS)[:9]
-    assert texts(path_picture(Board(2), [(0, 0)]))[-1] == "1"
-    for huge in (snake(201, 200), Board(10**9)):
+    for huge in (snake(201, 200), Board(10**9), Search(201)):
         assert "too large" in texts(huge._repr_svg_())[1]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from knights._cli import options, pictures
 from knights._cli.output import Output, Status, remark
 from knights._model.attempt import attempt_along
-from knights._model.board import describe_board, read_sides
+from knights._model.board import read_sides
 from knights._model.problem import Problem
 
 if TYPE_CHECKING:
@@ -71,15 +71,13 @@ def _read(args: argparse.Namespace) -> "Verdict | Problem":
 
 def _puzzle_picture(problem: Problem, args: argparse.Namespace) -> tuple[str, str]:
     """The picture, and why it is not of a tour."""
-    from knights._svg.paths import board_canvas
+    from knights._svg.paths import board_picture
     from knights._svg.puzzles import puzzle_picture
 
     ends = {1: problem.start, problem.size: problem.end}
     if clues := dict(problem.clues) | {step: at for step, at in ends.items() if at}:
         return puzzle_picture(problem.board, clues), "this is a puzzle, not a tour"
-    title = describe_board(problem.board).capitalize()
-    canvas = board_canvas(problem.board, title, pictures.style_of(args))
-    return canvas.svg(), "this is a board, not a tour"
+    return board_picture(problem.board, pictures.style_of(args)), "this is a board, not a tour"
 
 
 def _verdict_picture(verdict: "Verdict", args: argparse.Namespace) -> str:

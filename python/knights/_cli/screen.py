@@ -8,11 +8,30 @@ from typing import Any, Self
 _ENTER = "\x1b[?1049h\x1b[?25l"  # the alternate screen, with no cursor
 _LEAVE = "\x1b[0m\x1b[?25h\x1b[?1049l"
 _HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
+_WINDOWS_ESCAPES = 0x1 | 0x4  # ENABLE_PROCESSED_OUTPUT and ENABLE_VIRTUAL_TERMINAL_PROCESSING
 
 
 def is_screen() -> bool:
     """Whether standard output is a terminal that can be redrawn."""
-    return sys.stdout is not None and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    if sys.stdout is None or not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
+        return False
+    return _turn_on_escape_sequences(sys.stdout.fileno())
+
+
+def _turn_on_escape_sequences(descriptor: int) -> bool:
+    """A Windows console prints them as they are until it is asked, and an old one refuses."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+        from ctypes import wintypes
+
+        console, mode = wintypes.HANDLE(msvcrt.get_osfhandle(descriptor)), wintypes.DWORD()
+        kernel32 = ctypes.windll.kernel32
+        return bool(
+            kernel32.GetConsoleMode(console, ctypes.byref(mode))
+            and kernel32.SetConsoleMode(console, mode.value | _WINDOWS_ESCAPES)
+        )
+    return True
 
 
 def styled(text: str, style: str) -> str:

@@ -5,35 +5,42 @@ import math
 import shutil
 import time
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from knights._backtrack.driver import EXHAUSTED_REASON
-from knights._cli import options, searching
-from knights._cli.output import Output, Status
+from knights._cli import options, pictures, searching
+from knights._cli.output import Output, Status, remark
 from knights._cli.screen import Screen, is_screen
 from knights._errors import InputError, NoTourError
+from knights._model.position import Position
 from knights._model.squares import Square, algebraic
 from knights._obstacles import refuse_if_impossible
 from knights._run.backend import choose_backend
+from knights._run.checks import check_integer
 from knights._run.deadline import Deadline
 from knights._search.board_search import BoardSearch
+from knights._search.positions import candidates, position_of, tally
 
 _USUAL_SPEED = 10.0  # steps a second
+_PICTURE_SPEED, _PICTURE_LIMIT = 2.0, 300
 _FRAME_SECONDS = 1 / 30
 _MOST_STEPS_A_FRAME = {"compiled": 1_000_000, "python": 5000}
+_SHORTEST_STEP = 0.001  # seconds, in an animation
 _LONGEST_PAUSE = 86_400  # seconds; the clock cannot sleep for just any time
 
 EXAMPLES = {
     "knights watch 6 --start a1": "see the search push and pop",
-    "knights watch 5 --start a1 --order fixed --no-prune --speed 500": "see the textbook search",
+    "knights watch 6 --start c3 --order fixed -o search.svg": "make an animation for slides",
 }
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(
         "watch",
-        help="show the search in the terminal",
+        help="show the search, in the terminal or as an animation",
         description="Show the search for the first tour, step by step. "
-        "Into a pipe or a file, write a line for each step.",
+        "With -o search.svg, animate it; with -o search.png, draw where it ends. "
+        "Into a pipe or another file, write a line for each step.",
     )
     options.add_board(parser)
     options.add_ends(parser)
@@ -43,7 +50,14 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
         "--speed",
         type=float,
         metavar="STEPS",
-        help=f"steps a second (default: {_USUAL_SPEED:g} on a terminal, and no limit elsewhere)",
+        help=f"steps a second (default: {_USUAL_SPEED:g} on a terminal, {_PICTURE_SPEED:g} in an "
+        "animation, and no limit elsewhere)",
+    )
+    parser.add_argument(
+        "--limit",
+        type=int,
+        metavar="STEPS",
+        help=f"stop after this many pushes and pops (default: {_PICTURE_LIMIT} in a picture)",
     )
     options.add_timeout(parser)
     options.add_backend(parser)
@@ -56,58 +70,99 @@ def run(args: argparse.Namespace) -> int:
     if args.speed is not None and not args.speed > 0:
         raise InputError(f"speed must be a number of steps a second above 0, not {args.speed:g}")
     backend = choose_backend(args.backend)
+    draws = pictures.is_picture(args.output)
+    limit = _PICTURE_LIMIT if draws else math.inf
+    if args.limit is not None:
+        limit = check_integer("limit", args.limit, least=0)
     with Output(args.output) as output:
         if args.prune:
             refuse_if_impossible(problem)
         search = BoardSearch(
             problem, args.order, backend, prune=args.prune, heartbeat=deadline.check
         )
-        if output.path is None and is_screen():
-            _animate(search, args.speed or _USUAL_SPEED, deadline, output)
+        show = _Show(search, limit, deadline, output)
+        if draws:
+            show.as_picture(args.speed or _PICTURE_SPEED)
+        elif output.path is None and is_screen():
+            show.on_screen(args.speed or _USUAL_SPEED)
         else:
-            _narrate(search, args.speed or math.inf, deadline, output)
-    if search.tour() is None and search.exhausted:
-        raise NoTourError(EXHAUSTED_REASON)
+            show.as_lines(args.speed or math.inf)
+    if search.tour() is None:
+        if search.exhausted:
+            raise NoTourError(EXHAUSTED_REASON)
+        if output.has_reader:
+            remark(f"stopped after {limit:,} steps, before a tour; a larger --limit shows more")
     return Status.DONE
 
 
-def _animate(search: BoardSearch, speed: float, deadline: Deadline, output: Output) -> None:
-    from knights._cli.frame import frame
+class _Show(NamedTuple):
+    """Runs the search to its first tour, or for `limit` steps, in one of three guises."""
 
-    steps_a_frame = max(1, speed * _FRAME_SECONDS)
-    try:
-        with Screen() as screen:
-            screen.draw(frame(search, *shutil.get_terminal_size()))
-            for _ in _ticks(search, max(1 / speed, _FRAME_SECONDS), deadline):
-                search.next_tour(round(min(steps_a_frame, _MOST_STEPS_A_FRAME[search.backend])))
+    search: BoardSearch
+    limit: float
+    deadline: Deadline
+    output: Output
+
+    def on_screen(self, speed: float) -> None:
+        from knights._cli.frame import frame
+
+        search = self.search
+        steps = round(min(max(1, speed * _FRAME_SECONDS), _MOST_STEPS_A_FRAME[search.backend]))
+        try:
+            with Screen() as screen:
                 screen.draw(frame(search, *shutil.get_terminal_size()))
-    finally:  # the last position stays on the ordinary screen, without the legend
-        lines = frame(search, *shutil.get_terminal_size())[:-1]
-        output.write("".join(f"{line}\n" for line in lines).encode())
+                for steps_left in self._ticks(max(1 / speed, _FRAME_SECONDS)):
+                    search.next_tour(min(steps, steps_left))
+                    screen.draw(frame(search, *shutil.get_terminal_size()))
+        finally:  # The last position stays on the ordinary screen, without the legend.
+            lines = frame(search, *shutil.get_terminal_size())[:-1]
+            self.output.write("".join(f"{line}\n" for line in lines).encode())
 
+    def as_lines(self, speed: float) -> None:
+        from knights._text.positions import candidates_text
 
-def _narrate(search: BoardSearch, speed: float, deadline: Deadline, output: Output) -> None:
-    from knights._cli.frame import candidates, tally
+        search, board = self.search, self.search.problem.board
 
-    def say(kind: str, square: Square) -> None:
-        name = algebraic(square, search.problem.board.rows)
-        output.write(f"{kind} {name}: {tally(search)}; moves: {candidates(search)}\n".encode())
+        def say(kind: str, square: Square) -> None:
+            name, moves = algebraic(square, board.rows), candidates_text(board, candidates(search))
+            self.output.write(f"{kind} {name}: {tally(search)}; moves: {moves}\n".encode())
 
-    if search.top is not None:
-        say("start", search.top)
-    for _ in _ticks(search, 1 / speed, deadline):
-        say(*search.step())
-        if not output.has_reader:  # The search may be endless, so it gets a moment for a verdict.
-            search.next_tour(_MOST_STEPS_A_FRAME[search.backend])
-            return
-    if tour := search.tour():
-        output.write(f"{tour}\n".encode())
+        if search.top is not None:
+            say("start", search.top)
+        for steps_left in self._ticks(1 / speed):
+            say(*search.step())
+            if not self.output.has_reader:
+                # The search may be endless, so it gets only a moment to reach its verdict.
+                search.next_tour(min(steps_left - 1, _MOST_STEPS_A_FRAME[search.backend]))
+                return
+        if tour := search.tour():
+            self.output.write(f"{tour}\n".encode())
 
+    def as_picture(self, speed: float) -> None:
+        from knights._svg.positions import position_picture, positions_animation
 
-def _ticks(search: BoardSearch, interval: float, deadline: Deadline) -> Iterator[None]:
-    """Yield every `interval` seconds, until the search has a tour or is exhausted."""
-    while search.tour() is None and not search.exhausted:
-        if interval:
-            time.sleep(max(0.0, min(interval, deadline.remaining(), _LONGEST_PAUSE)))
-        deadline.check()
-        yield
+        if pictures.ending_of(self.output.path) == ".svg":
+            seconds_each = min(max(1 / speed, _SHORTEST_STEP), _LONGEST_PAUSE)
+            svg = positions_animation(self._positions(), seconds_each)
+        else:
+            for steps_left in self._ticks(0):
+                self.search.next_tour(steps_left)
+            svg = position_picture(position_of(self.search))
+        pictures.write_picture(self.output, svg)
+
+    def _positions(self) -> Iterator[Position]:
+        yield position_of(self.search)
+        for _ in self._ticks(0):
+            self.search.step()
+            yield position_of(self.search)
+
+    def _ticks(self, interval: float) -> Iterator[float]:
+        """Yield the steps left every `interval` seconds, while the search has more to show."""
+        search = self.search
+        while search.tour() is None and not search.exhausted:
+            if (steps_left := self.limit - search.stats.pushes - search.stats.pops) <= 0:
+                return
+            if interval:
+                time.sleep(max(0.0, min(interval, self.deadline.remaining(), _LONGEST_PAUSE)))
+            self.deadline.check()
+            yield steps_left

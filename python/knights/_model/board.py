@@ -68,9 +68,9 @@ class Board:
         return f"Board({self.rows}, {self.cols}{holes}{leaper})"
 
     def _repr_svg_(self) -> str:
-        from knights._svg import path_picture
+        from knights._svg import board_picture, too_large
 
-        return path_picture(self, [])
+        return too_large(self, describe_board(self).capitalize()) or board_picture(self)
 
     def __getstate__(self) -> dict[str, Any]:
         sides, holes = (self.rows, self.cols), sorted(self.holes)

@@ -11,12 +11,14 @@ from knights._backtrack.driver import Stats, Step
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._errors import InputError
 from knights._model.board import BoardLike, as_square
+from knights._model.position import Position
 from knights._model.problem import make_problem
 from knights._model.squares import Square, SquareLike, describe
 from knights._model.tour import Tour
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice, check_flag, check_integer
 from knights._search.board_search import BoardSearch
+from knights._search.positions import position_of
 from knights._search.rules import why_illegal
 from knights._search.saving import load, save
 from knights._search.sharing import SharedSearch, exclusive
@@ -166,10 +168,25 @@ class Search(SharedSearch[BoardSearch]):
     def __repr__(self) -> str:
         return f"<Search for {self._search.problem}, at depth {len(self)}>"
 
-    def _repr_svg_(self) -> str:
-        from knights._svg import path_picture
+    def __str__(self) -> str:
+        from knights._text.positions import position_text
 
-        return path_picture(self._search.problem.board, self.path)
+        return position_text(self._position())
+
+    def svg(self) -> str:
+        """A picture of the stack, the candidates with their onward counts, and the moves tried."""
+        from knights._svg.positions import position_picture
+
+        return position_picture(self._position())
+
+    def _repr_svg_(self) -> str:
+        from knights._svg import too_large
+
+        return too_large(self._search.problem.board, repr(self).strip("<>")) or self.svg()
+
+    @exclusive
+    def _position(self) -> Position:
+        return position_of(self._search)
 
     @exclusive
     def __getstate__(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Pictures of tours, and of the paths on the way to them."""
+"""Pictures of boards and tours, and the lines, discs and knight that other pictures share."""
 
 import itertools
 import math
@@ -13,8 +13,8 @@ from knights._model.squares import Square, algebraic
 from knights._model.tour import Tour
 from knights._model.tour_check import Path, directions_along
 from knights._model.walk import PIECE
-from knights._run.checks import check_choice, counted
-from knights._svg.canvas import INK, LEGIBLE, Canvas, Point, blend, font_to_fit, text, too_large
+from knights._run.checks import check_choice
+from knights._svg.canvas import INK, LEGIBLE, Canvas, Point, blend, font_to_fit, text
 
 Style: TypeAlias = Literal["numbered", "lines"]
 STYLES: tuple[Style, ...] = ("numbered", "lines")
@@ -51,17 +51,8 @@ def board_canvas(board: Board, title: str, style: str = "numbered") -> Canvas:
     return canvas
 
 
-def path_picture(board: Board, path: Sequence[Square]) -> str:
-    """For a notebook: a board with a legal path on it, which may be empty."""
-    title = describe_board(board).capitalize()
-    if path:
-        title += f", and a path of {counted(len(path), 'square')}"
-    if summary := too_large(board, title):
-        return summary
-    canvas = board_canvas(board, title)
-    if path:
-        _add_path(canvas, np.array(path), closed=False, animate=False)
-    return canvas.svg()
+def board_picture(board: Board, style: str = "numbered") -> str:
+    return board_canvas(board, describe_board(board).capitalize(), style).svg()
 
 
 def step_font(canvas: Canvas, last_step: int) -> float | None:

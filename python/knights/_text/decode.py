@@ -19,6 +19,8 @@ _LOOK_ALIKES = {
     '"': "“”\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}",
     "\n": "\x85\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}",
 }
+_CODE_PAGES = "cp1252", "gbk", "cp932", "cp949", "cp950"  # Western, then the East Asian ones
+_WIDE_MARKS = r"[\u3000-\u3002\uff01-\uff20\uff3b-\uff3f\uff5c\u2500-\u25ff]"  # but not letters
 _BOX_DRAWING = range(0x2500, 0x2580)
 
 
@@ -64,9 +66,18 @@ def _from_bytes(data: bytes) -> str:
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        if encoding.startswith("utf-8"):  # an old code page, in which only a title is not ASCII
-            return data.decode("cp1252", "replace")
+        if encoding.startswith("utf-8"):
+            return _from_code_page(data)
         raise InputError(f"the text is cut short or damaged: {error}") from None
+
+
+def _from_code_page(data: bytes) -> str:
+    """Only digits and punctuation matter, so the code page that yields the most wide ones wins.
+
+    If none does, the text is taken to be Western. A wrong guess then garbles only its words.
+    """
+    texts = (data.decode(code_page, "replace") for code_page in _CODE_PAGES)
+    return max(texts, key=lambda text: len(re.findall(_WIDE_MARKS, text)))
 
 
 def _plain(character: str) -> str:
