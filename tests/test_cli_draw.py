@@ -16,6 +16,7 @@ from knights._svg.canvas import RED
 from samples import CHESS, CLOSED, HOLED, RING, SMALL, lines
 from svg_reading import elements, texts
 
+NO_TOUR = "knights: this is a board or a puzzle, not a tour\n"
 NAMES = SMALL.format("algebraic").split()
 
 
@@ -78,7 +79,7 @@ def test_an_unfinished_grid_is_a_path_and_not_a_puzzle(knights):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_puzzle(knights, board, seed):
     puzzle = make_puzzle(board, seed=seed)
-    assert knights("draw -", puzzle) == (1, puzzle.svg(), "knights: this is a puzzle, not a tour\n")
+    assert knights("draw -", puzzle) == (1, puzzle.svg(), NO_TOUR)
 
 
 def test_the_puzzle_on_a_sheet_or_with_zeros(knights):
@@ -88,7 +89,7 @@ def test_the_puzzle_on_a_sheet_or_with_zeros(knights):
 
 
 def test_a_bare_board(knights):
-    expected = 1, RING.board._repr_svg_(), "knights: this is a board, not a tour\n"
+    expected = 1, RING.board._repr_svg_(), NO_TOUR
     assert knights("draw -", "...\n.#.\n...") == knights("draw 3 --holes b2") == expected
 
 

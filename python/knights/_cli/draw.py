@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         found = _read(args)
         fault: str | None
         if isinstance(found, Problem):
-            svg, fault = _puzzle_picture(found, args)
+            svg, fault = _puzzle_picture(found, args), "this is a board or a puzzle, not a tour"
         else:
             svg, fault = _verdict_picture(found, args), found.fault
         pictures.write_picture(output, svg)
@@ -69,15 +69,14 @@ def _read(args: argparse.Namespace) -> "Verdict | Problem":
     return judge(found, drawn, args)
 
 
-def _puzzle_picture(problem: Problem, args: argparse.Namespace) -> tuple[str, str]:
-    """The picture, and why it is not of a tour."""
+def _puzzle_picture(problem: Problem, args: argparse.Namespace) -> str:
     from knights._svg.paths import board_picture
     from knights._svg.puzzles import puzzle_picture
 
     ends = {1: problem.start, problem.size: problem.end}
     if clues := dict(problem.clues) | {step: at for step, at in ends.items() if at}:
-        return puzzle_picture(problem.board, clues), "this is a puzzle, not a tour"
-    return board_picture(problem.board, pictures.style_of(args)), "this is a board, not a tour"
+        return puzzle_picture(problem.board, clues)
+    return board_picture(problem.board, pictures.style_of(args))
 
 
 def _verdict_picture(verdict: "Verdict", args: argparse.Namespace) -> str:

@@ -3,11 +3,13 @@
 Each element carries all its own attributes, since the PDF library does not inherit them all.
 """
 
+import itertools
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from knights._model.board import Board, describe_board, require_at_most
+from knights._model.board import Board, describe_board, require_at_most, squares_of
 from knights._model.squares import Square
 from knights._model.tour import Tour
 from knights._svg.canvas import NOTEBOOK_CELLS, card, font_to_fit, text
@@ -83,18 +85,41 @@ def _pages(grids: Sequence[Grid], heading: str, line: str, least_cell: int) -> I
 def _grid(grid: Grid, left: float, top: float, cell: float) -> Iterator[str]:
     board, clues, solution = grid
 
-    def box(row: int, col: int, rows: int = 1, cols: int = 1) -> str:
-        corner = f"M{left + col * cell:.2f} {top + row * cell:.2f}"
-        return f"{corner}h{cols * cell:.2f}v{rows * cell:.2f}h{-cols * cell:.2f}z"
+    def corner(row: int, col: int) -> str:
+        return f"M{left + col * cell:.2f} {top + row * cell:.2f}"
 
-    for squares, fill in ((board.holes, _HOLE), (clues.values() if solution else (), _CLUE)):
-        if squares:
-            yield f'<path d="{"".join(box(*it) for it in sorted(squares))}" fill="{fill}"/>'
-    rules = [box(row, 0, cols=board.cols) for row in range(0, board.rows, 2)]
-    rules += [box(0, col, rows=board.rows) for col in range(0, board.cols, 2)]
-    for outline, pen in (("".join(rules), 0.5), (box(0, 0, board.rows, board.cols), 1.5)):
-        yield f'<path d="{outline}" fill="none" stroke="{_BLACK}" stroke-width="{pen}"/>'
+    for shaded, fill in (
+        (_enclosed_holes(board), _HOLE),
+        (clues.values() if solution else (), _CLUE),
+    ):
+        if shaded:
+            boxes = (f"{corner(*it)}h{cell:.2f}v{cell:.2f}h{-cell:.2f}z" for it in sorted(shaded))
+            yield f'<path d="{"".join(boxes)}" fill="{fill}"/>'
+    # Each side of a cell has a square on one side of it, on both, or on neither.
+    squares, sides = set(squares_of(board)), defaultdict(list)
+    for row, col in itertools.product(range(board.rows + 1), range(board.cols + 1)):
+        for other, way in (((row - 1, col), "h"), ((row, col - 1), "v")):
+            sides[len(squares & {(row, col), other})].append(f"{corner(row, col)}{way}{cell:.2f}")
+    for lines, pen in ((sides[2], 0.5), (sides[1], 1.5)):
+        if lines:
+            paint = f'fill="none" stroke="{_BLACK}" stroke-width="{pen}" stroke-linecap="square"'
+            yield f'<path d="{"".join(lines)}" {paint}/>'
     font = min(0.5 * cell, font_to_fit(len(str(board.rows * board.cols)), 0.8 * cell))
     for step, (row, col) in enumerate(solution, 1) if solution else sorted(clues.items()):
         x, y = left + (col + 0.5) * cell, top + (row + 0.5) * cell
         yield text(x, y, str(step), font, _BLACK, "middle", bold=step in clues)
+
+
+def _enclosed_holes(board: Board) -> set[Square]:
+    """Those that could be taken for empty squares. The others are left as blank paper."""
+    outside = [
+        (row, col)
+        for row, col in board.holes
+        if row in (0, board.rows - 1) or col in (0, board.cols - 1)
+    ]
+    enclosed = set(board.holes.difference(outside))
+    for row, col in outside:
+        beside = enclosed & {(row - 1, col), (row + 1, col), (row, col - 1), (row, col + 1)}
+        enclosed -= beside
+        outside += beside
+    return enclosed
