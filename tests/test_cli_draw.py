@@ -88,6 +88,11 @@ def test_the_puzzle_on_a_sheet_or_with_zeros(knights):
     assert knights("draw - --board 6", str(puzzle).replace(".", "0"))[1] == puzzle.svg()
 
 
+def test_a_puzzle_is_told_from_a_tour_by_its_blanks(knights):
+    assert knights("draw -", "1 . . .\n. . 2 .\n3 . 11 .")[2] == NO_TOUR
+    assert knights("draw -", str(HOLED).replace(".", "#", 1)) == (0, HOLED.svg(), "")
+
+
 def test_a_bare_board(knights):
     expected = 1, RING.board._repr_svg_(), NO_TOUR
     assert knights("draw -", "...\n.#.\n...") == knights("draw 3 --holes b2") == expected

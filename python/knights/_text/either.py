@@ -44,11 +44,12 @@ def _drawing_in(source: bytes, given: Given) -> Drawing | None:
 
 
 def _is_puzzle(drawing: Drawing, reading: Reading) -> bool:
-    clues = drawing.clues
-    if len(clues) == square_count(drawing.board):
+    clues, blanks = drawing.clues, square_count(drawing.board) - len(drawing.clues)
+    is_sparse = blanks >= len(clues)
+    if not blanks:
         return False
-    if reading.tour:  # whose holes are the unnumbered cells, all marked alike
-        return len(reading.tour) <= FEW or len(drawing.meanings) > 1
+    if reading.tour:  # Its holes are the unnumbered cells, which a tour would mark all alike.
+        return len(reading.tour) <= FEW or (is_sparse and len(drawing.meanings) > 1)
     # An unfinished path has no gap in its numbers, and one mistyped number makes only two.
     gaps = sum(step > 1 and step - 1 not in clues for step in clues)
-    return gaps > (2 if reading.is_sure else 0) or not clues
+    return gaps > (0 if is_sparse else 2) or not clues
