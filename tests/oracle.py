@@ -2,7 +2,18 @@
 
 
 def is_move(board, one, other):
-    return sorted((abs(one[0] - other[0]), abs(one[1] - other[1]))) == sorted(board.leaper)
+    def gaps(axis, side, is_joined):
+        """How far apart the two are, going round a joined board any number of times."""
+        gap, longest = one[axis] - other[axis], max(map(max, board.leapers))
+        rounds = longest // side + 1 if is_joined else 0
+        return {abs(gap + times * side) for times in range(-rounds, rounds + 1)}
+
+    if board.wrap is None:
+        return tuple(sorted((abs(one[0] - other[0]), abs(one[1] - other[1])))) in board.leapers
+    downs = gaps(0, board.rows, board.wrap in ("top-bottom", "torus"))
+    acrosses = gaps(1, board.cols, board.wrap in ("left-right", "torus"))
+    leaps = {tuple(sorted((down, across))) for down in downs for across in acrosses}
+    return tuple(one) != tuple(other) and not leaps.isdisjoint(board.leapers)
 
 
 def squares(board):

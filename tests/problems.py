@@ -8,6 +8,8 @@ import oracle
 from knights import Board
 
 LEAPERS = [(1, 2), (1, 2), (1, 2), (0, 1), (0, 1), (1, 1), (1, 3), (0, 2), (2, 3), (2, 4)]
+SEVERAL_LEAPS = ["king", "gnu", "0,1+1,2", "1,2+2,2", "0,2+1,1"]
+WRAPS = ["left-right", "top-bottom", "torus"]
 SHAPES = [
     (3, 12, (1, 2)),
     (4, 8, (1, 2)),
@@ -19,10 +21,12 @@ SHAPES = [
 
 
 @st.composite
-def problems(draw, most_squares=14):
+def problems(draw, most_squares=14, leapers=LEAPERS, wraps=(None,)):
     """Keyword arguments for `iter_tours`: the squares of a random walk, with some of its steps."""
     rows, cols = draw(st.integers(1, 5)), draw(st.integers(1, 6))
-    whole = Board(rows, cols, leaper=draw(st.sampled_from(LEAPERS)))
+    whole = Board(
+        rows, cols, leaper=draw(st.sampled_from(leapers)), wrap=draw(st.sampled_from(wraps))
+    )
     cells = oracle.squares(whole)
     chance = draw(st.randoms(use_true_random=True))
     walk = [chance.choice(cells)]
@@ -37,7 +41,7 @@ def problems(draw, most_squares=14):
         chance.shuffle(walk)
     share = chance.choice([0, 0, 0.15, 0.5])
     return {
-        "board": Board(rows, cols, holes=set(cells) - set(walk), leaper=whole.leaper),
+        "board": Board(rows, cols, holes={*cells} - {*walk}, leaper=whole.leapers, wrap=whole.wrap),
         "start": walk[0] if chance.random() < 0.5 else None,
         "end": walk[-1] if chance.random() < 0.3 else None,
         "closed": chance.random() < (0.7 if oracle.is_move(whole, walk[0], walk[-1]) else 0.1),
@@ -45,10 +49,15 @@ def problems(draw, most_squares=14):
     }
 
 
-def larger_problem(seed):
+def variants():
+    """Such problems with joined edges or several leaps, whose graphs may have odd cycles."""
+    return problems(9, LEAPERS, WRAPS) | problems(8, SEVERAL_LEAPS, [None, None, *WRAPS])
+
+
+def larger_problem(seed, shapes=SHAPES):
     """A problem of 24 to 40 squares, enough for every kind of pruning, that has a tour."""
     chance = random.Random(seed)
-    rows, cols, leaper = chance.choice(SHAPES)
+    rows, cols, leaper = chance.choice(shapes)
     whole = Board(rows, cols, leaper=leaper)
     cells = oracle.squares(whole)
     moves = {cell: [c for c in cells if oracle.is_move(whole, cell, c)] for cell in cells}

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, LimitError
-from knights._model.board import as_board, as_square, jumps_of
+from knights._model.board import as_board, as_square
+from knights._model.piece import jumps_of
 from knights._model.problem import make_problem
 from knights._model.squares import algebraic, column_index, column_name, describe
 
@@ -90,7 +91,8 @@ def test_bad_holes(holes):
 
 
 @pytest.mark.parametrize(
-    "leaper", [(0, 0), (-1, 2), (1,), (1, 2, 3), (1.0, 2), (True, 2), "", "camel", None, (1, 2**31)]
+    "leaper",
+    [(0, 0), (-1, 2), (1,), (1, 2, 3), (1.0, 2), (True, 2), "", "dragon", None, (1, 2**31)],
 )
 def test_bad_leapers(leaper):
     with pytest.raises(InputError, match="leaper must be"):
@@ -99,7 +101,7 @@ def test_bad_leapers(leaper):
 
 @pytest.mark.parametrize(("leaper", "jumps"), [((1, 2), 8), ((0, 3), 4), ((2, 2), 4)])
 def test_jumps_have_no_repeats(leaper, jumps):
-    assert len(set(jumps_of(leaper))) == len(jumps_of(leaper)) == jumps
+    assert len(set(jumps_of((leaper,)))) == len(jumps_of((leaper,))) == jumps
 
 
 @given(

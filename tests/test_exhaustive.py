@@ -2,7 +2,7 @@
 
 `pytest --exhaustive` runs the `WHOLE` check. Otherwise a seeded `SHARE` of it runs.
 
-To check more, add a line to `SHAPES`, `LEAPERS`, `METHODS` or `CHECKS`.
+To check more, add a line to `SHAPES`, `LEAPERS`, `VARIANTS`, `METHODS` or `CHECKS`.
 """
 
 import functools
@@ -17,9 +17,20 @@ import oracle
 from knights import Board, NoTourError, count_table, count_tours, find_tour, iter_tours
 from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
+from problems import WRAPS
 
 SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
 LEAPERS = [(1, 2), (0, 1)]
+# These have far more tours, so each comes with the most squares that the oracle is quick on.
+VARIANTS = [
+    *((leaper, wrap, 12) for leaper in ("knight", "wazir") for wrap in WRAPS[:2]),
+    ("knight", "torus", 9),
+    ("wazir", "torus", 12),
+    ("gnu", None, 12),
+    ("king", None, 9),
+    *((leaper, wrap, 6) for leaper in ("gnu", "king") for wrap in WRAPS),
+]
+VARIANT_STRIDE = 4  # the share takes one in so many of their rectangles
 METHODS = ["auto", "sweep", "backtrack"]
 MOST_HOLES = 2
 
@@ -105,7 +116,13 @@ def with_holes(rectangle):
     """The rectangle less each set of holes, from none up, that leaves a square."""
     squares = oracle.squares(rectangle)
     return [
-        Board(rectangle.rows, rectangle.cols, holes=holes, leaper=rectangle.leaper)
+        Board(
+            rectangle.rows,
+            rectangle.cols,
+            holes=holes,
+            leaper=rectangle.leapers,
+            wrap=rectangle.wrap,
+        )
         for number in range(min(MOST_HOLES + 1, len(squares)))
         for holes in combinations(squares, number)
     ]
@@ -132,6 +149,12 @@ RECTANGLES = [
     if any(rows <= most_rows and cols <= most_cols for most_rows, most_cols in SHAPES)
     for leaper in LEAPERS
 ]
+VARIANT_RECTANGLES = [
+    pytest.param(Board(rows, cols, leaper=leaper, wrap=wrap), id=f"{rows}x{cols}-{leaper}-{wrap}")
+    for leaper, wrap, most_squares in VARIANTS
+    for rows, cols in product(range(1, 6), repeat=2)
+    if rows <= cols and rows * cols <= most_squares
+]
 
 
 @pytest.fixture
@@ -139,9 +162,15 @@ def extent(request):
     return WHOLE if request.config.getoption("exhaustive") else SHARE
 
 
-@pytest.fixture(params=RECTANGLES)
-def boards(request, extent):
-    rectangle, *holed = with_holes(request.param)
+def pytest_generate_tests(metafunc):
+    if "rectangle" in metafunc.fixturenames:
+        stride = 1 if metafunc.config.getoption("exhaustive") else VARIANT_STRIDE
+        metafunc.parametrize("rectangle", RECTANGLES + VARIANT_RECTANGLES[::stride])
+
+
+@pytest.fixture
+def boards(rectangle, extent):
+    _, *holed = with_holes(rectangle)
     return [rectangle, *sample(holed, tours_of, extent.holed_boards, rectangle)]
 
 

@@ -280,7 +280,7 @@ def test_a_tour_is_held_to_the_given_board(format):
         ("1 4 7 10\n12 9 5\n3 6 11 8", "line 2 has 3 cells where others have 4"),
         ("1,4,7,10\n12,9,5\n3,6,11,8", "line 2 has 3 cells where others have 4"),
         (f"{SMALL}\n\n{FIVE}", "more than one tour (another begins at line 5)"),
-        (SMALL.format("json").replace(":1,", ":2,"), "has version 2"),
+        (SMALL.format("json").replace(":1,", ":3,"), "has version 3"),
         (SMALL.format("json").replace('"rows"', '"height"'), 'has no "rows"'),
         (SMALL.format("json").replace("[1,2],[2,0]", "[1,2.5],[2,0]"), "step 2 must be"),
         (SMALL.format("json")[:-9], "the JSON is damaged"),

@@ -272,7 +272,9 @@ def test_a_pickle_names_nothing_private():
 @pytest.mark.parametrize(
     "damage",
     [
-        {"version": 2},
+        {"version": 3},
+        {"wrap": "sphere"},
+        {"jumps": [(1, 2)]},
         {"path": [(0, 0), (1, 1)]},
         {"path": [(0, 0), (0, 0)]},
         {"path": [(0, 0), (9, 9)]},

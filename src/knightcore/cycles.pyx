@@ -57,10 +57,18 @@ cdef class Cover:
             self.work = 0
             while vertex < self.size and self.work < work and not stuck:
                 if self.has_room(vertex):
-                    stuck = not self.augment(vertex, NONE, self.size)
+                    stuck = not self.augment(vertex, NONE, self.size, False)
                 else:
                     vertex += 1
         return vertex, stuck
+
+    def pass_on(self, int32_t vertex):
+        """Give a stuck vertex a partner, at the cost of another vertex chosen at random.
+
+        An odd cycle can hide an alternating path from the search, which may see it from there.
+        """
+        with nogil:
+            self.augment(vertex, NONE, self.size, True)
 
     def merge(self):
         """Join cycles wherever two used edges can be exchanged for two others; count the rest.
@@ -122,7 +130,9 @@ cdef class Cover:
 
     # Alternating paths
 
-    cdef bint augment(self, int32_t origin, int32_t avoided, int32_t reach) noexcept nogil:
+    cdef bint augment(
+        self, int32_t origin, int32_t avoided, int32_t reach, bint makes_room
+    ) noexcept nogil:
         """Swap along a shortest alternating path from `origin` to another vertex with room."""
         cdef int32_t head = 0, tail = 1, goal = NONE
         cdef int32_t vertex, first, degree, skip, index, other, slot, partner
@@ -150,6 +160,11 @@ cdef class Cover:
                         self.came_from[partner] = other
                         self.queue[tail] = partner
                         tail += 1
+        if goal == NONE and makes_room and tail > 1:
+            partner = self.queue[1 + self.below(tail - 1)]
+            goal = self.came_from[partner]
+            self.repartner(partner, goal, NONE)
+            self.repartner(goal, partner, NONE)
         if goal != NONE:
             self.swap_path(origin, goal)
         self.forget(head, tail)
@@ -186,7 +201,7 @@ cdef class Cover:
         self.repartner(other, theirs, one)
         self.repartner(mine, one, NONE)
         self.repartner(theirs, other, NONE)
-        if not self.augment(theirs, other, reach):
+        if not self.augment(theirs, other, reach, False):
             self.repartner(one, other, mine)
             self.repartner(other, one, theirs)
             self.repartner(mine, NONE, one)

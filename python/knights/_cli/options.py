@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from knights._cli.output import remark
 from knights._errors import InputError
-from knights._model.board import KNIGHT, Board, as_square, read_sides
+from knights._model.board import Board, as_square, read_sides
+from knights._model.piece import KNIGHT, Piece
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike, plain_text
 from knights._model.symmetry import SYMMETRIES
@@ -197,5 +198,5 @@ def _read_clue(text: str) -> tuple[int, str]:
     raise argparse.ArgumentTypeError(f"write a step and its square, as in 20=e4, not {text!r}")
 
 
-def _read_leaper(args: argparse.Namespace) -> tuple[int, int]:
-    return KNIGHT if args.leaper is None else Board(1, leaper=args.leaper).leaper
+def _read_leaper(args: argparse.Namespace) -> Piece:
+    return KNIGHT if args.leaper is None else Board(1, leaper=args.leaper).leapers

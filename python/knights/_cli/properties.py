@@ -8,6 +8,8 @@ from knights._model.tour import Tour
 
 def as_json(tour: Tour) -> dict[str, Any]:
     closed = tour.is_closed
+    if tour.board.wrap:
+        return {"symmetries": None, "turns": None, "crossings": None, "magic": tour.is_magic}
     return {
         "symmetries": _symmetries(tour),
         "turns": tour.turns(closed),
@@ -19,7 +21,7 @@ def as_json(tour: Tour) -> dict[str, Any]:
 def as_sentences(tour: Tour) -> str:
     """Each comes after a space. Most tours get none."""
     text = ""
-    if names := _symmetries(tour):
+    if not tour.board.wrap and (names := _symmetries(tour)):
         listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
         text += f" It has {listed} symmetry."
     if tour.is_magic:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from knights._cli import options, properties
 from knights._cli.output import Status
-from knights._model.board import describe_board, piece_name
+from knights._model.board import arguments_of, describe_board, piece_name
 from knights._model.squares import Square, describe
 from knights._text.reading import Reading
 
@@ -41,10 +41,7 @@ class Verdict(NamedTuple):
             return record
         board = tour.board
         return record | {
-            "rows": board.rows,
-            "cols": board.cols,
-            "holes": sorted(board.holes),
-            "leaper": board.leaper,
+            **arguments_of(board),
             "start": tour.start,
             "end": tour.end,
             "closed": tour.is_closed,

@@ -103,7 +103,8 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
         return Known(0)
     if rest.size == 1:
         return Known(1)
-    tiny = rest.size <= TINY_SQUARES[settings.backend]
+    is_sparse = rest.board.leaper and not rest.board.wrap  # or even a tiny board has many tours
+    tiny = rest.size <= (TINY_SQUARES[settings.backend] if is_sparse else 6)
     if settings.method == "backtrack" or (tiny and not sweep_only):
         return search
 

@@ -1,7 +1,6 @@
 """Clues for consecutive steps, which leave a problem that the sweep can count."""
 
-from dataclasses import replace
-
+from knights._model.board import with_holes
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._obstacles.steps import given_steps
@@ -34,4 +33,4 @@ def without_clues(problem: Problem) -> Problem | None:
 def _on_the_rest(problem: Problem, start: Square | None, end: Square | None) -> Problem:
     """The open tours between two of the given squares, with the others as holes."""
     played = {square for _, square in given_steps(problem)} - {start, end}
-    return Problem(replace(problem.board, holes=problem.board.holes | played), start, end)
+    return Problem(with_holes(problem.board, problem.board.holes | played), start, end)

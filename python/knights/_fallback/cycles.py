@@ -40,6 +40,9 @@ class Cover:
                 return vertex, True
         return vertex, False
 
+    def pass_on(self, vertex: int) -> None:
+        self._augment(vertex, NONE, self._size, makes_room=True)
+
     def merge(self) -> int:
         leader = self._label()
         cycles = len(set(leader))
@@ -88,7 +91,7 @@ class Cover:
 
     # Alternating paths
 
-    def _augment(self, origin: int, avoided: int, reach: int) -> bool:
+    def _augment(self, origin: int, avoided: int, reach: int, makes_room: bool = False) -> bool:
         came_from = {origin: origin}
         queue = [origin]
         for vertex in islice(queue, reach):
@@ -107,7 +110,14 @@ class Cover:
                     if partner not in came_from:
                         came_from[partner] = other
                         queue.append(partner)
-        return False
+        if not makes_room or len(queue) == 1:
+            return False
+        partner = queue[1 + self._below(len(queue) - 1)]
+        goal = came_from[partner]
+        self._repartner(partner, goal, NONE)
+        self._repartner(goal, partner, NONE)
+        self._swap_path(origin, goal, came_from)
+        return True
 
     def _swap_path(self, origin: int, goal: int, came_from: dict[int, int]) -> None:
         other, dropped = goal, NONE

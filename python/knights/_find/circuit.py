@@ -21,6 +21,7 @@ class Circuit(NamedTuple):
     """The graph: the neighbours of v are `targets[offsets[v]:offsets[v + 1]]`."""
 
     handle: int  # its first vertex, which is also the length of a tour
+    is_bipartite: bool
     offsets: Vertices
     targets: Vertices
 
@@ -41,7 +42,7 @@ def make_circuit(problem: GraphProblem) -> Circuit:
     if problem.clues:
         neighbours = _follow_runs(neighbours, steps)
     if problem.closed and problem.start is None and problem.end is None:
-        return _pack(neighbours, [])
+        return _pack(problem, neighbours, [])
 
     starts, ends = _possible_ends(problem, steps)
     first = size
@@ -51,7 +52,8 @@ def make_circuit(problem: GraphProblem) -> Circuit:
     table[ends, -2] = first
     table[starts, -1] = last
     between = [np.array([vertex - 1, vertex + 1]) for vertex in range(first + 1, last)]
-    return _pack(table, [np.append(ends, first + 1), *between, np.append(starts, last - 1)])
+    handle = [np.append(ends, first + 1), *between, np.append(starts, last - 1)]
+    return _pack(problem, table, handle)
 
 
 def is_exact(problem: GraphProblem) -> bool:
@@ -101,8 +103,9 @@ def _possible_ends(problem: GraphProblem, steps: Vertices) -> tuple[_Indices, _I
     )
 
 
-def _pack(table: Vertices, handle: list[_Indices]) -> Circuit:
+def _pack(problem: GraphProblem, table: Vertices, handle: list[_Indices]) -> Circuit:
     present = table != NO_VERTEX
     degrees = [[0], present.sum(axis=1), *([len(row)] for row in handle)]
     offsets = np.concatenate(degrees).cumsum(dtype=np.int32)
-    return Circuit(len(table), offsets, np.concatenate([table[present], *handle], dtype=np.int32))
+    targets = np.concatenate([table[present], *handle], dtype=np.int32)
+    return Circuit(problem.size, problem.graph.colours is not None, offsets, targets)

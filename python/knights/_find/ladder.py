@@ -13,7 +13,14 @@ from knights._find.restarts import backtrack, keep_restarting
 from knights._find.sat import solve_by_sat
 from knights._find.symmetric import find_symmetric
 from knights._find.tiling import MAX_TILE, cover_with_tiles
-from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board, require_at_most, squares_of
+from knights._model.board import (
+    MAX_ARRAY_CELLS,
+    Board,
+    is_knights_rectangle,
+    require_at_most,
+    shifts_of,
+    squares_of,
+)
 from knights._model.graph import GraphProblem, Vertices, graph_of
 from knights._model.problem import Problem
 from knights._model.symmetry import Symmetry
@@ -28,7 +35,7 @@ MAX_SAT_VERTICES = 256 * 256
 MAX_SAT_VERTICES_WITH_CLUES = 32 * 32
 
 _TILED_BYTES = 10  # a square, with the tour's `squares`
-_MERGED_BYTES = 200
+_MERGED_BYTES = 25  # a square, for each shift
 _SMALL_BYTES = 1 << 26  # work below this is not worth asking the system about
 _FIRST_PATIENCE = 20
 _PATIENCE = 300
@@ -40,16 +47,16 @@ def climb(problem: Problem, context: Context, symmetry: Symmetry | None = None) 
     board = problem.board
     if problem.size == 1:
         return trusted_tour(board, next(iter(squares_of(board))), b"")
+    square_bytes = _MERGED_BYTES * max(8, len(shifts_of(board)))
     if symmetry is not None:
-        _require_room(board, MAX_MERGED, _MERGED_BYTES, "a symmetric tour")
+        _require_room(board, MAX_MERGED, square_bytes, "a symmetric tour")
         return find_symmetric(problem, symmetry, context)
-    is_whole = board.leaper == KNIGHT and not board.holes and not problem.clues
-    if is_whole and problem.size > MAX_TILE:
+    if is_knights_rectangle(board) and not problem.clues and problem.size > MAX_TILE:
         _require_room(board, MAX_ARRAY_CELLS, _TILED_BYTES, "finding a tour")
         if tour := cover_with_tiles(problem, context):
             return tour
 
-    _require_room(board, MAX_MERGED, _MERGED_BYTES, "a tour that cannot be built from tiles")
+    _require_room(board, MAX_MERGED, square_bytes, "a tour that cannot be built from tiles")
     graph = graph_of(board)
     is_narrow = min(board.rows, board.cols) <= MAX_SWEPT_SIDE and not problem.clues
     disproof = disprove(problem, context) if is_narrow else None
@@ -60,31 +67,31 @@ def climb_on_graph(problem: GraphProblem, context: Context, disproof: Racer | No
     """A tour of two or more vertices. `disproof` joins the exact searches, if there is one."""
     context.deadline.check()
     merger = Merger(make_circuit(problem), context)
-    if (stuck := merger.cover()) is not None:
+    stuck = merger.cover()
+    if stuck is not None and merger.circuit.is_bipartite:
         raise NoTourError(_no_cover(problem, stuck))
-    too_large = refusal(problem.graph)
-    if is_exact(problem) and merger.merge(_PATIENCE if too_large else _FIRST_PATIENCE):
+    can_merge, too_large = stuck is None and is_exact(problem), refusal(problem.graph)
+    if can_merge and merger.merge(_PATIENCE if too_large else _FIRST_PATIENCE):
         return merger.path()
-    if too_large:
-        raise too_large
 
-    # The search of `iter_tours` gets a third of the time or more.
-    racers = [(keep_restarting(problem, context), 1), (backtrack(problem, context), 3)]
-    if is_exact(problem):
-        racers.append((keep_merging(merger), 1))
-    if disproof:
-        racers.append((disproof, 2))
-    advice = ""
+    racers, advice = [], ""
+    if not too_large:  # The search of `iter_tours` gets a third of the time or more.
+        racers += [(keep_restarting(problem, context), 1), (backtrack(problem, context), 3)]
     if problem.size <= (MAX_SAT_VERTICES if is_exact(problem) else MAX_SAT_VERTICES_WITH_CLUES):
         if importlib.util.find_spec("pysat") is None:
             advice = "; the extra knights[sat] installs a SAT solver, which settles most such cases"
         else:
             racers.append((solve_by_sat(problem, merger.circuit, context), 2))
+    if can_merge and racers:  # alone, it would never end where there is no tour
+        racers.append((keep_merging(merger), 1))
+    if disproof:
+        racers.append((disproof, 2))
     try:
         path = race(racers)
     except SearchTimeout as timeout:
         raise SearchTimeout(f"{timeout}{advice}") from None
-    assert path is not None  # the backtracker never withdraws
+    if path is None:  # the backtracker would not have withdrawn
+        raise LimitError(f"{too_large}{advice}")
     return path
 
 

@@ -3,6 +3,9 @@
 Its effort is counted in rounds, never in seconds, so that a seed always gives the same tour.
 """
 
+from collections import Counter
+from itertools import pairwise
+
 import numpy as np
 
 from knights._find.circuit import Circuit
@@ -12,6 +15,7 @@ from knights._model.graph import NO_VERTEX, Vertices
 from knights._run.backend import kernel
 
 _SLICE = 50_000  # vertices searched between looks at the clock
+_PASSES = 256  # of a lack from one vertex to another, in vain, before a cover is given up
 _ODDS = 8  # a round forces one in this many of the edges between cycles
 _LEAST_REACH = 32  # vertices that the repair of a forced edge may search
 _ROUND_SECONDS = 1.5e-7  # for each vertex
@@ -26,11 +30,29 @@ class Merger:
         )
 
     def cover(self) -> int | None:
-        """Give every vertex two partners, or return one at which that proves impossible."""
+        """Give every vertex two partners, or return one that is left without.
+
+        That proves that there is no cover only if the graph is bipartite.
+        """
+        if self.circuit.is_bipartite:
+            return self._fill()
+        # Odd cycles through its tips would hide the handle's own edges, so they are put in first.
+        for one, other in pairwise(range(self.circuit.handle, self.circuit.size)):
+            self.partners[one, 1], self.partners[other, 0] = other, one
+        passes = Counter[int]()  # by the number of partners still lacking
+        while (stuck := self._fill()) is not None:
+            lacking = int(np.count_nonzero(self.partners == NO_VERTEX))
+            if passes[lacking] == _PASSES:
+                break
+            passes[lacking] += 1
+            self._kernel.pass_on(stuck)
+        return stuck
+
+    def _fill(self) -> int | None:
         vertex = 0
         while vertex < self.circuit.size:
-            vertex, stuck = self._kernel.fill(vertex, _SLICE)
-            if stuck:
+            vertex, is_stuck = self._kernel.fill(vertex, _SLICE)
+            if is_stuck:
                 return int(vertex)
         return None
 

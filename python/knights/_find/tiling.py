@@ -20,8 +20,9 @@ from typing import NamedTuple
 from knights._find.circuit import make_circuit
 from knights._find.context import Context
 from knights._find.merging import Merger
-from knights._model.board import KNIGHT, Board, jumps_of
+from knights._model.board import Board
 from knights._model.graph import BoardGraph, GraphProblem
+from knights._model.piece import KNIGHT, jumps_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._model.tour import Tour, trusted_tour

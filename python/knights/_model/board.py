@@ -1,23 +1,35 @@
-"""The board: a rectangle, its holes, and the piece that moves on it."""
+"""The board: a rectangle, its holes, the edges that are joined, and the piece that moves on it.
+
+A *shift* is what a move adds to the row and the column. It is the piece's jump, less a whole side
+where that crosses a joined edge. So a wrapped board is a plain one with more shifts, and whatever
+is worked out from `shifts_of` holds on both.
+"""
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, final
+from itertools import product
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knights._errors import InputError, LimitError
-from knights._model.squares import Square, SquareLike, describe, plain_text, read_square
-from knights._run.checks import check_integer, counted, integer_pair, is_integer, shown
+from knights._model.piece import KNIGHT, Jump, Leaper, Piece, jumps_of, name_of, read_piece
+from knights._model.squares import Square, SquareLike, algebraic, describe, plain_text, read_square
+from knights._run.checks import check_choice, check_integer, counted, is_integer, shown
 
-KNIGHT = (1, 2)
+Wrap: TypeAlias = Literal["left-right", "top-bottom", "torus"]
+Sides: TypeAlias = int | np.integer[Any] | str | Sequence[int]
+
+WRAPS: tuple[Wrap, ...] = ("left-right", "top-bottom", "torus")
 MAX_SIDE = 2**31 - 1  # coordinates are int32
 MAX_ARRAY_CELLS = 2**31 - 1  # and so are step numbers
+MAX_JUMPS = 127  # `accessibility` is int8
+MAX_SHIFTS = 255  # a tour keeps a byte for each move
 
-_PICKLE_VERSION = 1
+_MAX_LISTED_CELLS = 1 << 22  # at about a kilobyte each
 
 
 @final
@@ -25,7 +37,9 @@ _PICKLE_VERSION = 1
 class Board:
     """A rectangle of squares, less its holes, on which a leaper moves.
 
-    `leaper=(a, b)` is the piece that jumps a squares one way and b the other; the knight is (1, 2).
+    The size is `8`, `6, 8`, `(6, 8)` or `"6x8"`. `leaper=(a, b)` is the piece that jumps a squares
+    one way and b the other; the knight is (1, 2). It may also be a name, such as "king", or a list,
+    for a piece with all their moves. `wrap` joins the edges: "left-right", "top-bottom" or "torus".
     """
 
     __module__ = "knights"  # the name that pickles store
@@ -33,22 +47,34 @@ class Board:
     rows: int
     cols: int
     holes: frozenset[Square]
-    leaper: tuple[int, int]
+    leapers: Piece
+    wrap: Wrap | None
 
     def __init__(
         self,
-        rows: int | np.integer[Any],
+        rows: Sides,
         cols: int | np.integer[Any] | None = None,
         *,
         holes: Iterable[SquareLike] = (),
-        leaper: Sequence[int] | str = KNIGHT,
+        leaper: Leaper = (1, 2),
+        wrap: Wrap | None = None,
     ) -> None:
-        height = _read_side("rows", rows)
-        width = height if cols is None else _read_side("cols", cols)
+        sides = (_as_sides(rows) or (rows, rows)) if cols is None else (rows, cols)
+        height, width = map(_read_side, ("rows", "cols"), sides)
         object.__setattr__(self, "rows", height)
         object.__setattr__(self, "cols", width)
         object.__setattr__(self, "holes", _read_holes(holes, height, width))
-        object.__setattr__(self, "leaper", _read_leaper(leaper))
+        object.__setattr__(self, "leapers", read_piece(leaper))
+        object.__setattr__(
+            self, "wrap", wrap if wrap is None else check_choice("wrap", wrap, WRAPS)
+        )
+        if len(self.leapers) > 1:
+            _limit_moves(self)
+
+    @property
+    def leaper(self) -> tuple[int, int] | None:
+        """The piece's leap, or None if it has several, which `leapers` lists."""
+        return self.leapers[0] if len(self.leapers) == 1 else None
 
     @property
     def accessibility(self) -> NDArray[np.int8]:
@@ -56,16 +82,30 @@ class Board:
         require_at_most(self, MAX_ARRAY_CELLS, "an array of move counts")
         present = presence(self)
         counts = np.zeros(present.shape, np.int8)
-        for jump in jumps_of(self.leaper):
-            origins, landings = overlap(self, jump)
+        for shift in shifts_of(self):
+            origins, landings = overlap(self, shift)
             counts[origins] += present[landings]
         counts *= present
         return counts
 
+    def name(self, square: SquareLike) -> str:
+        """A square's name, such as "b6". As in chess, a1 is at the bottom left."""
+        return algebraic(self.square(square), self.rows)
+
+    def square(self, name: SquareLike) -> Square:
+        """The 0-based (row, col), from the top left, that a name such as "b6" stands for."""
+        return read_square(name, self.rows, self.cols, "square")
+
+    def graph(self) -> dict[Square, list[Square]]:
+        """Each square and those that it attacks, as `knights.graphs` and networkx take them."""
+        require_at_most(self, _MAX_LISTED_CELLS, "a graph")
+        return {square: list(moves_from(self, square)) for square in squares_of(self)}
+
     def __repr__(self) -> str:
         holes = f", holes={sorted(self.holes)}" if self.holes else ""
-        leaper = f", leaper={self.leaper}" if self.leaper != KNIGHT else ""
-        return f"Board({self.rows}, {self.cols}{holes}{leaper})"
+        leaper = f", leaper={self.leaper or list(self.leapers)}" if self.leapers != KNIGHT else ""
+        wrap = f", wrap={self.wrap!r}" if self.wrap else ""
+        return f"Board({self.rows}, {self.cols}{holes}{leaper}{wrap})"
 
     def _repr_svg_(self) -> str:
         from knights._svg import board_picture, too_large
@@ -73,32 +113,29 @@ class Board:
         return too_large(self, describe_board(self).capitalize()) or board_picture(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        sides, holes = (self.rows, self.cols), sorted(self.holes)
-        return {"version": _PICKLE_VERSION, "sides": sides, "holes": holes, "leaper": self.leaper}
+        state = arguments_of(self)
+        sides = state.pop("rows"), state.pop("cols")
+        return {"version": stored_version(self), "sides": sides, **state}
 
     def __setstate__(self, state: Any) -> None:
         match state:
-            case {"version": 1, "sides": (rows, cols), "holes": holes, "leaper": leaper}:
-                Board.__init__(self, rows, cols, holes=holes, leaper=leaper)
+            case {"version": 1 | 2, "sides": (rows, cols), "holes": holes, "leaper": leaper}:
+                Board.__init__(self, rows, cols, holes=holes, leaper=leaper, wrap=state.get("wrap"))
             case _:
                 raise InputError(
                     "this pickled Board is damaged, or comes from a later release of knights"
                 )
 
 
-BoardLike: TypeAlias = Board | int | np.integer[Any] | str | Sequence[int]
+BoardLike: TypeAlias = Board | Sides
 
 
 def as_board(value: object) -> Board:
     """The board that `8`, `(6, 8)`, `"6x8"` or a `Board` stands for."""
     if isinstance(value, Board):
         return value
-    if is_integer(value):
-        return Board(value)
-    if isinstance(value, str) and (sides := read_sides(value)):
-        return Board(*sides)
-    if isinstance(value, tuple | list | np.ndarray) and np.iterable(value) and len(value) == 2:
-        return Board(_read_side("rows", value[0]), _read_side("cols", value[1]))
+    if sides := _as_sides(value):
+        return Board(sides)
     raise InputError(
         f"board must be a side such as 8, a pair such as (6, 8), text such as '6x8' or a Board, "
         f"not {shown(value)}"
@@ -121,14 +158,32 @@ def as_square(board: Board, value: object, name: str = "square") -> Square:
     return square
 
 
+def with_holes(board: Board, holes: Iterable[Square]) -> Board:
+    """The same board with these holes in place of its own."""
+    return Board(board.rows, board.cols, holes=holes, leaper=board.leapers, wrap=board.wrap)
+
+
+def arguments_of(board: Board) -> dict[str, Any]:
+    """The arguments that make the board, as every stored form has them."""
+    sides = {"rows": board.rows, "cols": board.cols}
+    rest = {"holes": sorted(board.holes), "leaper": board.leaper or board.leapers}
+    return {**sides, **rest, **({"wrap": board.wrap} if board.wrap else {})}
+
+
+def stored_version(board: Board) -> int:
+    """Version 1 of each stored form has one leap and no `wrap`, and is used wherever it can be."""
+    return 1 if board.leaper and not board.wrap else 2
+
+
 def piece_name(board: Board) -> str:
-    return "knight" if board.leaper == KNIGHT else f"{board.leaper}-leaper"
+    return name_of(board.leapers)
 
 
 def describe_board(board: Board) -> str:
-    """A board as messages name it: `the 8x8 board with 2 holes`."""
+    """A board as messages name it: `the 8x8 board with 2 holes`, or `the 5x5 torus`."""
+    shape = {None: "board", "torus": "torus"}.get(board.wrap, f"{board.wrap} cylinder")
     holes = f" with {counted(len(board.holes), 'hole')}" if board.holes else ""
-    return f"the {board.rows}x{board.cols} board{holes}"
+    return f"the {board.rows}x{board.cols} {shape}{holes}"
 
 
 def square_count(board: Board) -> int:
@@ -141,17 +196,46 @@ def squares_of(board: Board) -> Iterable[Square]:
     return (cell for cell in cells if cell not in board.holes)
 
 
+def shifts_of(board: Board, jumps: tuple[Jump, ...] | None = None) -> tuple[Jump, ...]:
+    """The shifts in "fixed" order, in which a move's *direction* is its index; or as `jumps` go."""
+    jumps = jumps or jumps_of(board.leapers)
+    return _wrapped(jumps, board.rows, board.cols, board.wrap) if board.wrap else jumps
+
+
 @functools.lru_cache
-def jumps_of(leaper: tuple[int, int]) -> tuple[Square, ...]:
-    """The (row, col) jumps in "fixed" order. A move's *direction* is its index here."""
-    a, b = leaper
-    clockwise = [(-b, a), (-a, b), (a, b), (b, a), (b, -a), (a, -b), (-a, -b), (-b, -a)]
-    return tuple(dict.fromkeys(clockwise))
+def _wrapped(jumps: tuple[Jump, ...], rows: int, cols: int, wrap: Wrap) -> tuple[Jump, ...]:
+    def ways(length: int, side: int, is_joined: bool) -> list[int]:
+        both = [length % side, length % side - side] if is_joined else [length]
+        return [way for way in both if abs(way) < side]
+
+    shifts: list[Jump] = []
+    for down, across in jumps:
+        shifts += product(
+            ways(down, rows, wrap != "left-right"), ways(across, cols, wrap != "top-bottom")
+        )
+    return tuple(shift for shift in dict.fromkeys(shifts) if shift != (0, 0))
+
+
+def is_knights_rectangle(board: Board) -> bool:
+    """Whether this is the knight on a whole, plain rectangle, of which the theorems speak."""
+    return not board.holes and shifts_of(board) == jumps_of(KNIGHT)
+
+
+def changes_colour(board: Board) -> bool:
+    """Whether every move changes colour, with the squares coloured as in chess."""
+    return all((down + across) % 2 for down, across in shifts_of(board))
 
 
 def attacks(board: Board, one: Square, other: Square) -> bool:
-    down, across = abs(one[0] - other[0]), abs(one[1] - other[1])
-    return board.leaper in ((down, across), (across, down))
+    return (other[0] - one[0], other[1] - one[1]) in shifts_of(board)
+
+
+def moves_from(board: Board, square: Square) -> Iterator[Square]:
+    """The squares that `square` attacks."""
+    for down, across in shifts_of(board):
+        row, col = square[0] + down, square[1] + across
+        if 0 <= row < board.rows and 0 <= col < board.cols and (row, col) not in board.holes:
+            yield row, col
 
 
 def presence(board: Board) -> NDArray[np.bool_]:
@@ -162,13 +246,13 @@ def presence(board: Board) -> NDArray[np.bool_]:
     return present
 
 
-def overlap(board: Board, jump: Square) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
-    """The part of the rectangle from which `jump` stays inside it, and the part where it lands."""
+def overlap(board: Board, shift: Jump) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+    """The part of the rectangle from which `shift` stays inside it, and the part where it lands."""
 
     def span(side: int, offset: int) -> slice:
         return slice(max(0, -offset), max(0, side - offset))
 
-    down, across = jump
+    down, across = shift
     origins = span(board.rows, down), span(board.cols, across)
     landings = span(board.rows, -down), span(board.cols, -across)
     return origins, landings
@@ -181,6 +265,15 @@ def require_at_most(board: Board, cells: int, work: str) -> None:
             f"the {board.rows}x{board.cols} board is too large: "
             f"the limit for {work} is {cells:,} squares"
         )
+
+
+def _as_sides(value: Any) -> tuple[Any, Any] | None:
+    """The two sides, not yet checked, of `8`, `(6, 8)` or `"6x8"`."""
+    if isinstance(value, str):
+        return read_sides(value)
+    if isinstance(value, tuple | list | np.ndarray) and np.iterable(value) and len(value) == 2:
+        return value[0], value[1]
+    return (value, value) if is_integer(value) else None
 
 
 def _read_side(name: str, value: object) -> int:
@@ -201,15 +294,13 @@ def _read_holes(holes: object, rows: int, cols: int) -> frozenset[Square]:
     return squares
 
 
-def _read_leaper(value: object) -> tuple[int, int]:
-    if isinstance(value, str):
-        match = re.fullmatch(r"\(?([0-9]{1,9})[,\s]+([0-9]{1,9})\)?", plain_text(value))
-        lengths = (int(match[1]), int(match[2])) if match else None
-    else:
-        lengths = integer_pair(value)
-    if lengths is None or min(lengths) < 0 or not 0 < max(lengths) <= MAX_SIDE:
-        raise InputError(
-            f"leaper must be two whole numbers from 0 to {MAX_SIDE:,}, not both 0, "
-            f"such as (1, 2), not {shown(value)}"
-        )
-    return min(lengths), max(lengths)
+def _limit_moves(board: Board) -> None:
+    for moves, most, what in (
+        (jumps_of(board.leapers), MAX_JUMPS, "jumps"),
+        (shifts_of(board), MAX_SHIFTS, "jumps, counting each way across the joined edges"),
+    ):
+        if len(moves) > most:
+            raise LimitError(
+                f"the piece has {len(moves):,} {what}, but the limit is {most}; "
+                "knights.graphs takes any graph"
+            )

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from knights._model.board import Board, attacks, presence, require_at_most
 from knights._model.graph import NO_CELL, neighbour_table
+from knights._model.piece import jumps_of
 from knights._model.problem import Problem
 from knights._model.symmetry import permutation, symmetries_of
 from knights._run.allowance import ALLOW_MORE, Allowance
@@ -136,7 +137,7 @@ def cycle_graph(problem: Problem, allowance: Allowance) -> CycleGraph:
         problem.as_json(),
         orders=partial(_row_by_row, vertex_at),
         images=partial(_images, board, vertex_at.ravel()),
-        is_planar=board.leaper[0] in (0, board.leaper[1]),
+        is_planar=board.wrap != "torus" and len(jumps_of(board.leapers)) == 4,
     )
 
 

@@ -22,6 +22,7 @@ Cells: TypeAlias = NDArray[np.int32]
 
 class Diagram:
     def __init__(self, board: Board, squares: NDArray[np.int32], closed: bool) -> None:
+        refuse_wrap(board)
         self._board = board
         self._closed = closed
         self._cells: Cells = squares[:, 0] * board.cols + squares[:, 1]
@@ -104,6 +105,14 @@ def symmetry_group(board: Board) -> Iterator[Cells]:
         yield (cells := permutation(board, symmetry))
         if symmetry == "quarter-turn":
             yield cells[::-1]  # and a half-turn more
+
+
+def refuse_wrap(board: Board) -> None:
+    if board.wrap:
+        raise InputError(
+            "symmetry, distinct, turns and crossings are defined only on a board without wrap, "
+            f"not on {describe_board(board)}"
+        )
 
 
 def check_symmetry(board: Board, value: object) -> Symmetry:

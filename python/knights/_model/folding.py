@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 
 from knights._errors import InputError, LimitError
 from knights._model.board import Board, presence, squares_of
-from knights._model.diagram import check_symmetry
+from knights._model.diagram import check_symmetry, refuse_wrap
 from knights._model.graph import NO_VERTEX, BoardGraph, Graph, GraphProblem, Vertices
 from knights._model.problem import Problem
 from knights._model.symmetry import Symmetry, image, permutation
@@ -51,6 +51,7 @@ def read_symmetry(problem: Problem, symmetry: object, distinct: object = False) 
             f"{'distinct' if distinct else 'symmetry'} cannot be combined with a start, an end or "
             "clues, because it speaks of a tour's moves without their order"
         )
+    refuse_wrap(problem.board)
     if distinct:
         return None
     board = problem.board

@@ -7,13 +7,13 @@ reading order, so the two numberings differ only where there are holes.
 import functools
 import math
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, jumps_of, overlap, presence
+from knights._model.board import Board, overlap, presence, shifts_of
 from knights._model.problem import Problem
 from knights._model.squares import Square, describe
 from knights._model.tour import Tour, trusted_tour
@@ -60,7 +60,8 @@ class BoardGraph(Graph):
             vertex_at = np.full(len(neighbours) + 1, NO_VERTEX, np.int32)  # the last is NO_CELL's
             vertex_at[self._cells] = np.arange(len(self._cells))
             neighbours = vertex_at[neighbours.take(self._cells, axis=0)]
-        super().__init__(neighbours, colours(board)[self._cells])
+        colours = _colours(board)
+        super().__init__(neighbours, None if colours is None else colours[self._cells])
 
     def vertex(self, square: Square) -> int:
         cell = square[0] * self.board.cols + square[1]
@@ -147,20 +148,24 @@ def neighbour_table(board: Board) -> NDArray[np.int32]:
     present = presence(board)
     cells = np.arange(present.size, dtype=np.int32).reshape(present.shape)
     cells[~present] = NO_CELL
-    jumps = jumps_of(board.leaper)
-    table = np.full((*present.shape, len(jumps)), NO_CELL, np.int32)
-    for direction, jump in enumerate(jumps):
-        origins, landings = overlap(board, jump)
+    shifts = shifts_of(board)
+    table = np.full((*present.shape, len(shifts)), NO_CELL, np.int32)
+    for direction, shift in enumerate(shifts):
+        origins, landings = overlap(board, shift)
         table[*origins, direction] = cells[landings]
     table[~present] = NO_CELL
-    return table.reshape(present.size, len(jumps))
+    return table.reshape(present.size, len(shifts))
 
 
-def colours(board: Board) -> NDArray[np.int8]:
-    """0 or 1 for each cell, such that every move changes colour."""
-    unit = math.gcd(*board.leaper)
-    rows, cols = (
-        (np.arange(side) // unit % 2).astype(np.int8) for side in (board.rows, board.cols)
-    )
-    both_odd = sum(board.leaper) // unit % 2 == 0
-    return (rows[:, np.newaxis] ^ cols * (not both_odd)).ravel()
+def _colours(board: Board) -> NDArray[np.int8] | None:
+    """0 or 1 for each cell, if every move changes colour on some pattern of checks or stripes."""
+    shifts = shifts_of(board)
+    unit = math.gcd(*chain.from_iterable(shifts)) or 1  # the width of a check or stripe
+    for by_row, by_col in (1, 1), (1, 0), (0, 1):
+        if all((by_row * down + by_col * across) // unit % 2 for down, across in shifts):
+            rows, cols = (
+                (weight * np.arange(side) // unit % 2).astype(np.int8)
+                for weight, side in ((by_row, board.rows), (by_col, board.cols))
+            )
+            return (rows[:, np.newaxis] ^ cols).ravel()
+    return None

@@ -1,10 +1,11 @@
 """Turns the arguments of a call into one validated `Problem`, which every engine takes."""
 
+import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from knights._errors import InputError
-from knights._model.board import Board, as_board, as_square, square_count
+from knights._model.board import Board, arguments_of, as_board, as_square, square_count
 from knights._model.squares import Square, describe
 from knights._run.checks import check_flag, is_integer, shown
 
@@ -34,13 +35,9 @@ class Problem(NamedTuple):
 
     def as_json(self) -> dict[str, object]:
         """The board, the ends and any clues, under the names of their arguments."""
-        board = self.board
         clues = {str(step): list(square) for step, square in self.clues}
         return {
-            "rows": board.rows,
-            "cols": board.cols,
-            "holes": [list(hole) for hole in sorted(board.holes)],
-            "leaper": list(board.leaper),
+            **json.loads(json.dumps(arguments_of(self.board))),  # with lists in place of tuples
             "start": self.start and list(self.start),
             "end": self.end and list(self.end),
             "closed": self.closed,
@@ -50,6 +47,8 @@ class Problem(NamedTuple):
     def __str__(self) -> str:
         board = self.board
         words = [f"{'closed ' if self.closed else ''}tours of {board.rows}x{board.cols}"]
+        if board.wrap:
+            words.append(f"({board.wrap})")
         if self.start is not None:
             words.append(f"from {describe(self.start, board.rows)}")
         if self.end is not None:

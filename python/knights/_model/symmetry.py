@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, squares_of
+from knights._model.board import Board, shifts_of, squares_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
 
@@ -42,14 +42,16 @@ def permutation(board: Board, symmetry: Symmetry) -> NDArray[np.int32]:
 
 
 def symmetries_of(board: Board) -> list[Symmetry]:
-    """The symmetries of the rectangle that take holes to holes, and so tours to tours.
+    """The symmetries of the rectangle that take holes to holes and moves to moves.
 
     The identity has no name, and nor has the quarter-turn's inverse, which the board has with it.
     """
+    shifts = set(shifts_of(board))
+    may_swap = board.rows == board.cols and shifts == {shift[::-1] for shift in shifts}
     return [
         symmetry
         for symmetry, (swaps, _, _) in _RECIPES.items()
-        if (board.rows == board.cols or not swaps)
+        if (may_swap or not swaps)
         and all(image(board, symmetry, hole) in board.holes for hole in board.holes)
     ]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._errors import InputError
-from knights._model.board import Board, BoardLike, as_board, as_square, attacks, jumps_of
+from knights._model.board import Board, BoardLike, as_board, as_square, attacks, shifts_of
 from knights._model.diagram import Diagram, check_symmetry
 from knights._model.squares import Square, SquareLike, describe
 from knights._model.symmetry import Symmetry
@@ -28,7 +28,7 @@ class Tour:
 
     _board: Board
     _start: Square
-    _directions: bytes  # indexes into `jumps_of(board.leaper)`
+    _directions: bytes  # indexes into `shifts_of(board)`
     _squares: NDArray[np.int32] | None
 
     def __init__(self, board: BoardLike, squares: Iterable[SquareLike]) -> None:
@@ -60,7 +60,7 @@ class Tour:
 
     @property
     def end(self) -> Square:
-        return end_of_walk(self._start, jumps_of(self._board.leaper), self._directions)
+        return end_of_walk(self._start, shifts_of(self._board), self._directions)
 
     @property
     def is_closed(self) -> bool:
@@ -135,11 +135,11 @@ class Tour:
         return len(self._directions) + 1
 
     def __iter__(self) -> Iterator[Square]:
-        jumps = jumps_of(self._board.leaper)
+        shifts = shifts_of(self._board)
         row, col = self._start
         yield row, col
         for direction in self._directions:
-            down, across = jumps[direction]
+            down, across = shifts[direction]
             row, col = row + down, col + across
             yield row, col
 
@@ -167,7 +167,7 @@ class Tour:
     def __setstate__(self, state: object) -> None:
         match state:
             case {"version": 1, "board": Board() as board, "start": start, "moves": bytes(moves)}:
-                if not moves.translate(None, bytes(range(len(jumps_of(board.leaper))))):
+                if not moves.translate(None, bytes(range(len(shifts_of(board))))):
                     Tour.__init__(self, board, walk(board, as_square(board, start), moves))
                     return
         raise InputError("this pickled Tour is damaged, or comes from a later release of knights")

@@ -12,9 +12,9 @@ from knights._model.board import (
     MAX_ARRAY_CELLS,
     MAX_SIDE,
     Board,
-    jumps_of,
     piece_name,
     require_at_most,
+    shifts_of,
     square_count,
 )
 from knights._model.squares import Square, describe, locate_square
@@ -82,10 +82,10 @@ def directions_along(board: Board, path: Path) -> NDArray[np.uint8]:
     """The direction of each move; `_NO_MOVE` where the piece cannot make it."""
     rows, cols = path.T.astype(np.int64, order="C")
     moves = ((rows[1:] - rows[:-1]) << 32) + (cols[1:] - cols[:-1])
-    jumps = np.array([(down << 32) + across for down, across in jumps_of(board.leaper)])
-    numbers = np.arange(1, len(jumps) + 1, dtype=np.uint8)
-    matches = (moves == jumps[:, None]).view(np.uint8) * numbers[:, None]
-    directions: NDArray[np.uint8] = matches.max(axis=0) - np.uint8(1)
+    shifts = np.array([(down << 32) + across for down, across in shifts_of(board)], np.int64)
+    numbers = np.arange(1, len(shifts) + 1, dtype=np.uint8)
+    matches = (moves == shifts[:, None]).view(np.uint8) * numbers[:, None]
+    directions: NDArray[np.uint8] = matches.max(axis=0, initial=0) - np.uint8(1)
     return directions
 
 

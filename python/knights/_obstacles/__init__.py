@@ -5,7 +5,7 @@ large. It need not be complete: where it would cost too much, it says nothing.
 """
 
 from knights._errors import NoTourError
-from knights._model.board import KNIGHT
+from knights._model.board import is_knights_rectangle
 from knights._model.problem import Problem
 from knights._obstacles.colours import colour_obstacle
 from knights._obstacles.distances import distance_obstacle
@@ -27,7 +27,7 @@ def find_obstacle(problem: Problem) -> str | None:
         return None
     board = problem.board
     short, long = sorted((board.rows, board.cols))
-    if board.leaper == KNIGHT and not board.holes and short >= 3 and long >= 4:
+    if is_knights_rectangle(board) and short >= 3 and long >= 4:
         # Such a board is in one piece, and each of its squares has two moves or more.
         return colour_obstacle(problem) or theorem_obstacle(problem) or distance_obstacle(problem)
     return (

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from knights._model.board import Board, square_count
+from knights._model.board import Board, changes_colour, square_count
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._obstacles.steps import given_steps, name_step
@@ -12,7 +12,7 @@ _RULE = "every move changes colour"
 
 def colour_obstacle(problem: Problem) -> str | None:
     board = problem.board
-    if sum(board.leaper) % 2 == 0:
+    if not changes_colour(board):
         return None
     counts = _colour_counts(board)
     more, fewer = max(counts), min(counts)

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from knights._model.board import Board, attacks
+from knights._model.board import Board, attacks, shifts_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._obstacles.steps import given_steps, name_step
@@ -28,5 +28,6 @@ def _may_reach(board: Board, one: Square, other: Square, moves: int) -> bool:
     if moves == 1:
         return attacks(board, one, other)
     down, across = abs(one[0] - other[0]), abs(one[1] - other[1])
-    short, long = board.leaper
-    return max(down, across) <= moves * long and down + across <= moves * (short + long)
+    shifts = shifts_of(board)  # which hold the reflections of each, so some have no minus sign
+    longest, farthest = max(map(max, shifts), default=0), max(map(sum, shifts), default=0)
+    return max(down, across) <= moves * longest and down + across <= moves * farthest

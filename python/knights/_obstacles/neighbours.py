@@ -1,9 +1,8 @@
 """Proofs from squares with too few neighbours: a tour needs one move in and another out."""
 
-from collections.abc import Iterator
 from itertools import chain, islice, product
 
-from knights._model.board import Board, jumps_of
+from knights._model.board import Board, moves_from, shifts_of
 from knights._model.problem import Problem
 from knights._model.squares import Square, describe
 
@@ -12,10 +11,9 @@ _HOLES_EXAMINED = 5000  # keeps the proof quick on a board with very many
 
 def neighbour_obstacle(problem: Problem) -> str | None:
     board = problem.board
-    jumps = jumps_of(board.leaper)
     dead_ends = []
-    for square in sorted(_suspects(board, jumps)):
-        moves = len(list(islice(_neighbours(board, jumps, square), 2)))
+    for square in sorted(_suspects(board)):
+        moves = len(list(islice(moves_from(board, square), 2)))
         if moves == 0:
             return f"no move leads to or from {describe(square, board.rows)}"
         if moves == 1:
@@ -45,24 +43,19 @@ def _dead_end_obstacle(problem: Problem, dead_ends: list[Square]) -> str | None:
     return f"{subject} must be an end of the tour, but a tour has only two ends{taken}"
 
 
-def _suspects(board: Board, jumps: tuple[Square, ...]) -> set[Square]:
+def _suspects(board: Board) -> set[Square]:
     """The squares that may be short of moves: those next to a hole, and a sample of the rest.
 
-    Without holes, the number of moves changes only at a jump's length from an edge, so a few rows
+    Without holes, the number of moves changes only at a shift's length from an edge, so a few rows
     and columns stand for all.
     """
 
+    lengths = {length for shift in shifts_of(board) for length in shift if length >= 0}
+
     def sample(side: int) -> set[int]:
-        lines = (0, 1, side - 1, *board.leaper, *(side - length for length in board.leaper))
+        lines = (0, 1, side - 1, *lengths, *(side - length for length in lengths))
         return {line for line in lines if 0 <= line < side}
 
     holes = islice(board.holes, _HOLES_EXAMINED)
-    beside_holes = chain.from_iterable(_neighbours(board, jumps, hole) for hole in holes)
+    beside_holes = chain.from_iterable(moves_from(board, hole) for hole in holes)
     return {*product(sample(board.rows), sample(board.cols)), *beside_holes} - board.holes
-
-
-def _neighbours(board: Board, jumps: tuple[Square, ...], square: Square) -> Iterator[Square]:
-    for down, across in jumps:
-        row, col = square[0] + down, square[1] + across
-        if 0 <= row < board.rows and 0 <= col < board.cols and (row, col) not in board.holes:
-            yield row, col

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._backtrack.driver import Backtracker, Heartbeat, Step
-from knights._backtrack.stack import MAX_VERTICES, MoveOrder
-from knights._model.board import Board, jumps_of, require_at_most
+from knights._backtrack.stack import MAX_VERTICES, MoveOrder, Ties
+from knights._model.board import Board, require_at_most, shifts_of
 from knights._model.graph import NO_VERTEX, graph_of
+from knights._model.piece import Jump, read_jumps
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._model.tour import Tour, trusted_tour
@@ -30,11 +31,13 @@ class BoardSearch(Backtracker):
         order: MoveOrder,
         backend: Backend,
         *,
+        jumps: object = None,
         prune: bool = True,
         heartbeat: Heartbeat = lambda: None,
     ) -> None:
         require_at_most(problem.board, MAX_VERTICES, "backtracking")
         self.problem = problem
+        self.jumps = None if jumps is None else read_jumps(problem.board.leapers, jumps)
         self.graph = graph_of(problem.board)
         task = with_proofs(problem, self.graph)
 
@@ -42,7 +45,7 @@ class BoardSearch(Backtracker):
             if not (prune and find_obstacle(problem)):
                 yield from task.searched_starts()
 
-        ties = _ties(problem.board, order)
+        ties = _ties(problem.board, order, self.jumps)
         super().__init__(
             task, order, backend, ties=ties, starts=starts, prune=prune, heartbeat=heartbeat
         )
@@ -107,10 +110,10 @@ class BoardSearch(Backtracker):
         return [self.graph.square(vertex) for vertex in vertices]
 
 
-def _ties(board: Board, order: MoveOrder) -> tuple[int, ...] | None:
-    """The directions in the order that settles ties, if that is not their own."""
-    if order != "accessibility":
-        return None
-    a, b = board.leaper
-    textbook = (a, -b), (b, -a), (b, a), (a, b), (-a, b), (-b, a), (-b, -a), (-a, -b)
-    return tuple(map(jumps_of(board.leaper).index, dict.fromkeys(textbook)))
+def _ties(board: Board, order: MoveOrder, jumps: tuple[Jump, ...] | None) -> Ties:
+    if jumps is None and order == "accessibility":
+        textbook = []
+        for a, b in board.leapers:
+            textbook += [(a, -b), (b, -a), (b, a), (a, b), (-a, b), (-b, a), (-b, -a), (-a, -b)]
+        jumps = tuple(dict.fromkeys(textbook))
+    return None if jumps is None else tuple(map(shifts_of(board).index, shifts_of(board, jumps)))

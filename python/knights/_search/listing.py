@@ -1,7 +1,7 @@
 """`iter_tours`: every tour, one at a time."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from knights._backtrack.driver import Backtracker
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._model.board import Board, BoardLike
 from knights._model.folding import read_symmetry
+from knights._model.piece import read_jumps
 from knights._model.problem import make_problem
 from knights._model.squares import Square, SquareLike
 from knights._model.symmetry import Symmetry
@@ -42,15 +43,17 @@ def iter_tours(
     symmetry: Symmetry | None = None,
     distinct: bool = False,
     order: MoveOrder = "warnsdorff",
+    jumps: Sequence[Sequence[int]] | None = None,
     timeout: float | None = None,
     backend: BackendChoice = "auto",
 ) -> Iterator[Tour]:
     """Every tour that `count_tours` counts, found by backtracking as it is asked for.
 
-    `order` says which move is tried first: "warnsdorff", "accessibility" or "fixed". With no
-    `start`, tours come start by start in reading order. `timeout` is the seconds allowed for each
-    tour, after which `SearchTimeout` is raised; asking again goes on from there, as it does after
-    Ctrl-C. The board may have up to 1,048,576 squares.
+    `order` says which move is tried first: "warnsdorff", "accessibility" or "fixed". `jumps` lists
+    the piece's (row, col) jumps in your own order, for "fixed" and for the others' last tie-break.
+    With no `start`, tours come start by start in reading order. `timeout` is the seconds allowed
+    for each tour, after which `SearchTimeout` is raised; asking again goes on from there, as it
+    does after Ctrl-C. The board may have up to 1,048,576 squares.
 
     `symmetry`, such as "half-turn", keeps the tours that have it: see `Tour.symmetries`.
     `distinct` keeps one of each set of tours that are turns, reflections or reverses of each other.
@@ -63,13 +66,14 @@ def iter_tours(
     order = check_choice("order", order, MOVE_ORDERS)
     deadline = Deadline(timeout)
     chosen = choose_backend(backend)
+    jumps = None if jumps is None else read_jumps(problem.board.leapers, jumps)
     if find_obstacle(problem):
         return iter(())
     heartbeat, unpack = partial(deadline.check, TRY_FIND), partial(_tours, problem.board)
     if symmetry or distinct:
-        sources = sources_of(problem, symmetry, order, chosen, heartbeat=heartbeat)
+        sources = sources_of(problem, symmetry, order, chosen, jumps=jumps, heartbeat=heartbeat)
         return SiftedListing(sources, unpack, deadline, heartbeat) if sources else iter(())
-    search = BoardSearch(problem, order, chosen, heartbeat=heartbeat)
+    search = BoardSearch(problem, order, chosen, jumps=jumps, heartbeat=heartbeat)
     return Listing(search, deadline, lambda rows: unpack(search.square_at(1), rows))
 
 

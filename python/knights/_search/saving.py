@@ -11,6 +11,8 @@ Version 1 is a dictionary with these keys, and must load in every later release:
     pinned                        the depths, from 1, of the moves that the search may not undo
     returned                      whether `next_tour` has returned the tour on the stack
     stats                         pushes, pops and tours
+
+Version 2 may also have `wrap`, `jumps`, and several pairs as `leaper`. It is used only then.
 """
 
 from typing import Any
@@ -18,7 +20,7 @@ from typing import Any
 from knights._backtrack.driver import Stats
 from knights._backtrack.stack import MOVE_ORDERS
 from knights._errors import InputError
-from knights._model.board import Board, as_square
+from knights._model.board import Board, arguments_of, as_square, stored_version
 from knights._model.problem import make_problem
 from knights._model.squares import describe
 from knights._run.backend import Backend
@@ -26,22 +28,20 @@ from knights._run.checks import check_choice, check_flag, check_integer, is_inte
 from knights._search.board_search import BoardSearch
 from knights._search.rules import why_illegal
 
-VERSION = 1
+VERSION = 2
 
 
 def save(search: BoardSearch) -> dict[str, Any]:
     problem, board = search.problem, search.problem.board
     return {
-        "version": VERSION,
-        "rows": board.rows,
-        "cols": board.cols,
-        "holes": sorted(board.holes),
-        "leaper": board.leaper,
+        "version": VERSION if search.jumps else stored_version(board),
+        **arguments_of(board),
         "start": problem.start,
         "end": problem.end,
         "closed": problem.closed,
         "clues": dict(problem.clues),
         "order": search.order,
+        **({"jumps": search.jumps} if search.jumps else {}),
         "prune": search.prune,
         "path": search.path(),
         "tried": [sorted(search.tried_at(depth)) for depth in range(search.depth + 1)],
@@ -54,10 +54,10 @@ def save(search: BoardSearch) -> dict[str, Any]:
 def load(saved: object, backend: Backend) -> BoardSearch:
     """Replay a saved search, which checks every move. Raises `InputError` if it is damaged."""
     version = saved.get("version") if isinstance(saved, dict) else None
-    if not isinstance(saved, dict) or not is_integer(version) or version != VERSION:
+    if not isinstance(saved, dict) or not is_integer(version) or not 0 < version <= VERSION:
         raise InputError(
             f"this saved search has version {shown(version)}, but this release of knights reads "
-            f"version {VERSION}; it is damaged, or needs a later release"
+            f"up to version {VERSION}; it is damaged, or needs a later release"
         )
     try:
         return _replay(saved, backend)
@@ -68,7 +68,8 @@ def load(saved: object, backend: Backend) -> BoardSearch:
 
 
 def _replay(saved: dict[str, Any], backend: Backend) -> BoardSearch:
-    board = Board(saved["rows"], saved["cols"], holes=saved["holes"], leaper=saved["leaper"])
+    holes, leaper, wrap = saved["holes"], saved["leaper"], saved.get("wrap")
+    board = Board(saved["rows"], saved["cols"], holes=holes, leaper=leaper, wrap=wrap)
     problem = make_problem(board, saved["start"], saved["end"], saved["closed"], saved["clues"])
     path = [as_square(board, square) for square in saved["path"]]
     tried = [[as_square(board, square) for square in squares] for squares in saved["tried"]]
@@ -82,7 +83,8 @@ def _replay(saved: dict[str, Any], backend: Backend) -> BoardSearch:
             raise InputError(f"it starts on {describe(start, board.rows)}, but {reason}")
 
     order = check_choice("order", saved["order"], MOVE_ORDERS)
-    search = BoardSearch(problem, order, backend, prune=check_flag("prune", saved["prune"]))
+    prune = check_flag("prune", saved["prune"])
+    search = BoardSearch(problem, order, backend, jumps=saved.get("jumps"), prune=prune)
     vertices = [[*map(search.graph.vertex, squares)] for squares in (path, *tried)]
     search.replay(vertices[0], vertices[1:], pinned)
     search.stats = Stats(*(_read_tally(number) for number in saved["stats"]))

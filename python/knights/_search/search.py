@@ -1,7 +1,7 @@
 """`Search`: the backtracker's stack, in the user's hands."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self, final
 
 import numpy as np
@@ -57,6 +57,7 @@ class Search(SharedSearch[BoardSearch]):
         closed: bool = False,
         clues: Mapping[int, SquareLike] | None = None,
         order: MoveOrder = "warnsdorff",
+        jumps: Sequence[Sequence[int]] | None = None,
         prune: bool = True,
         backend: BackendChoice = "auto",
     ) -> None:
@@ -64,6 +65,7 @@ class Search(SharedSearch[BoardSearch]):
             make_problem(board, start, end, closed, clues),
             check_choice("order", order, MOVE_ORDERS),
             choose_backend(backend),
+            jumps=jumps,
             prune=check_flag("prune", prune),
         )
         super().__init__(search)
@@ -120,7 +122,9 @@ class Search(SharedSearch[BoardSearch]):
     def clear(self) -> None:
         """Go back to the state of a new `Search`."""
         old = self._search
-        self._search = BoardSearch(old.problem, old.order, old.backend, prune=old.prune)
+        self._search = BoardSearch(
+            old.problem, old.order, old.backend, jumps=old.jumps, prune=old.prune
+        )
 
     @property
     def top(self) -> Square | None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from knights._backtrack.driver import Backtracker, Heartbeat
 from knights._backtrack.stack import MAX_VERTICES, MoveOrder
+from knights._errors import InputError
 from knights._model.board import require_at_most
 from knights._model.diagram import standard_form, symmetry_group
 from knights._model.folding import fold_board, on_vertices
@@ -61,6 +62,7 @@ def sources_of(
     order: MoveOrder,
     backend: Backend,
     *,
+    jumps: object = None,
     prune: bool = True,
     heartbeat: Heartbeat,
 ) -> list[Source]:
@@ -68,8 +70,10 @@ def sources_of(
     require_at_most(problem.board, MAX_VERTICES, "backtracking")
     whole = graph_of(problem.board)
     if symmetry is None:
-        search = BoardSearch(problem, order, backend, prune=prune, heartbeat=heartbeat)
+        search = BoardSearch(problem, order, backend, jumps=jumps, prune=prune, heartbeat=heartbeat)
         return [Source(search, _Representatives(problem), whole)]
+    if jumps is not None:
+        raise InputError("jumps cannot be combined with symmetry, which searches a folded board")
     return [
         Source(
             Backtracker(kind.task, order, backend, prune=prune, heartbeat=heartbeat),

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, describe_board, jumps_of, piece_name
+from knights._model.board import Board, describe_board, piece_name, shifts_of
 from knights._model.squares import Square, algebraic
 from knights._model.tour import Tour
 from knights._model.tour_check import Path, directions_along
@@ -145,7 +145,7 @@ def _lines(board: Board, path: Path, colours: Sequence[str], loop: str) -> Itera
 
 
 def _outline(board: Board, path: Path, origin: Square = (0, 0)) -> str:
-    jumps, start = jumps_of(board.leaper), path[0] - origin
+    jumps, start = shifts_of(board), path[0] - origin
     words: NDArray[np.bytes_] = np.array([b" %d %d" % (across, down) for down, across in jumps])
     moves = words[directions_along(board, path)].tobytes().replace(b"\0", b"")
     return f"M{start[1]} {start[0]}l{moves.replace(b' -', b'-').decode().lstrip()}"

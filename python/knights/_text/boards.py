@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from knights._errors import InputError
-from knights._model.board import KNIGHT, Board, describe_board, square_count
+from knights._model.board import Board, describe_board, square_count
+from knights._model.piece import KNIGHT, Piece
 from knights._model.squares import Square, describe
 from knights._run.checks import counted, shown
 from knights._text.cells import number_in
@@ -32,9 +33,7 @@ class Drawing(NamedTuple):
         return ", ".join(words) + (f" ({', '.join(self.meanings)})" if self.meanings else "")
 
 
-def read_drawing(
-    source: object, leaper: tuple[int, int] = KNIGHT, more_holes: Sequence[str] = ()
-) -> Drawing:
+def read_drawing(source: object, leaper: Piece = KNIGHT, more_holes: Sequence[str] = ()) -> Drawing:
     text = decode(source, MAX_DRAWING)
     table = drawn_table(text.replace(KEY, ""))
     places = _places_of(table)

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from knights._errors import InputError
-from knights._model.board import KNIGHT, square_count
+from knights._model.board import square_count
+from knights._model.piece import KNIGHT
 from knights._text.boards import Drawing, read_drawing
 from knights._text.drawn_table import SOLUTIONS
 from knights._text.passages import FEW
@@ -36,7 +37,7 @@ def _drawing_in(source: bytes, given: Given) -> Drawing | None:
     try:
         if given.board is None:
             return read_drawing(source, given.leaper or KNIGHT, given.holes)
-        drawing = read_drawing(source, given.board.leaper)
+        drawing = read_drawing(source, given.board.leapers)
         fits = (drawing.board.rows, drawing.board.cols) == (given.board.rows, given.board.cols)
         return drawing._replace(board=given.board) if fits else None
     except InputError:

@@ -33,7 +33,7 @@ def read_grid(table: Table, given: Given) -> Reading:
     is_sure = are_mostly_moves(_jumps_in(steps), board)
     if (placed := _placed_on(board, steps)) is None:
         fault = InvalidTourError(f"the grid is {size}, not {board.rows}x{board.cols}")
-        own = Board(*table.shape, leaper=board.leaper)
+        own = Board(*table.shape, leaper=board.leapers, wrap=board.wrap)
         return Reading(line, form, fault, board, is_sure, attempt=_attempt_on(own, steps))
     if _zeros_are_unused(placed, given):
         placed[placed == 0] = _EMPTY  # squares of the given board that the path never reached

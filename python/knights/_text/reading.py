@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from knights._errors import InputError
 from knights._model.attempt import Attempt
-from knights._model.board import KNIGHT, MAX_ARRAY_CELLS, Board
+from knights._model.board import MAX_ARRAY_CELLS, Board, Wrap, shifts_of
+from knights._model.piece import KNIGHT, Piece
 from knights._model.squares import Square
 from knights._model.tour import Tour
 from knights._text.decode import InputTooLarge
@@ -19,14 +20,20 @@ Part = TypeVar("Part")
 
 
 class Given(NamedTuple):
-    """What the user said about the board: all of it, or only its holes or its leaper."""
+    """What the user said about the board: all of it, or only its holes, piece or wrap."""
 
     board: Board | None = None
     holes: Sequence[str] = ()
-    leaper: tuple[int, int] | None = None
+    leaper: Piece | None = None
+    wrap: Wrap | None = None
 
     def board_for(
-        self, rows: int, cols: int, holes: Sequence[Square] = (), leaper: Sequence[int] = KNIGHT
+        self,
+        rows: int,
+        cols: int,
+        holes: Sequence[Square] = (),
+        leaper: Piece = KNIGHT,
+        wrap: Wrap | None = None,
     ) -> Board:
         """The board to hold a tour to, when the text itself suggests these."""
         if self.board is not None:
@@ -36,7 +43,13 @@ class Given(NamedTuple):
                 f"the squares span a {rows}x{cols} board, "
                 f"but the limit is {MAX_ARRAY_CELLS:,} squares"
             )
-        return Board(rows, cols, holes=[*holes, *self.holes], leaper=self.leaper or leaper)
+        return Board(
+            rows,
+            cols,
+            holes=[*holes, *self.holes],
+            leaper=self.leaper or leaper,
+            wrap=self.wrap or wrap,
+        )
 
 
 class Reading(NamedTuple):
@@ -63,7 +76,8 @@ def tour_or_fault(check: Callable[..., Tour], *arguments: object) -> Tour | Inpu
 
 def are_mostly_moves(jumps: Numbers, board: Board) -> bool:
     """Whether the piece can make so many of the jumps that they are surely meant as a tour."""
-    moves = sum((abs(jumps) == it).all(axis=1).sum() for it in {board.leaper, board.leaper[::-1]})
+    lengths = {(abs(down), abs(across)) for down, across in shifts_of(board)}
+    moves = sum((abs(jumps) == it).all(axis=1).sum() for it in lengths)
     return bool(moves >= max(FEW, len(jumps) / 2))
 
 

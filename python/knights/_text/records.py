@@ -66,16 +66,18 @@ def _board_of(record: dict[str, Any], given: Given) -> Board:
     for key in _KEYS:
         if key not in record:
             raise InputError(f'the JSON object has no "{key}"')
-        if key == "version" and check_integer("version", record[key]) != JSON_VERSION:
+        if key == "version" and check_integer("version", record[key]) > JSON_VERSION:
             raise InputError(
                 f"the JSON has version {shown(record[key])}, but this release of knights "
-                f"reads only version {JSON_VERSION}"
+                f"reads only up to version {JSON_VERSION}"
             )
     if record["cols"] is None or not isinstance(record["squares"], list | str):
         raise InputError('"cols" must be a number, and "squares" a list of [row, col] pairs')
-    options = {key: record[key] for key in ("holes", "leaper") if key in record}
+    options = {key: record[key] for key in ("holes", "leaper", "wrap") if key in record}
     stated = Board(record["rows"], record["cols"], **options)
-    return given.board_for(stated.rows, stated.cols, list(stated.holes), stated.leaper)
+    return given.board_for(
+        stated.rows, stated.cols, list(stated.holes), stated.leapers, stated.wrap
+    )
 
 
 def _path_of(squares: object, board: Board) -> Numbers:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from knights._errors import InputError
-from knights._model.board import Board, jumps_of, square_count
+from knights._model.board import Board, changes_colour, square_count
+from knights._model.piece import jumps_of
 from knights._model.tour import Tour
 from knights._run.checks import shown
 from knights._text.cells import number_in, steps_among, tokens_of
@@ -76,7 +77,7 @@ def _weigh_squares(passage: Passage, reading: Reading, board: Board, is_title: b
     is_alike = usual is not None and _style(passage) == _style(usual)
     if usual and usual.wording.words and passage.wording == usual.wording:
         return _DOUBTFUL
-    is_move_table = len(named) > 1 and named <= set(jumps_of(board.leaper)) and min(named)[0] < 0
+    is_move_table = len(named) > 1 and named <= set(jumps_of(board.leapers)) and min(named)[0] < 0
     if not named or is_move_table or (spelling == BARE and not is_alike):
         return _ORDINARY
     if not is_alike or is_title or re.search(_DESCRIBES, passage.text):
@@ -136,7 +137,7 @@ def _alternate(cells: list[str], board: Board) -> bool:
     pairs = pairwise(map(number_in, cells))
     turns = [(one + other) % 2 for one, other in pairs if one is not None and other is not None]
     labels = min(2, max(0, len(turns) + 1 - board.cols))
-    return sum(turns) >= max(2, len(turns) - labels) or sum(board.leaper) % 2 == 0
+    return sum(turns) >= max(2, len(turns) - labels) or not changes_colour(board)
 
 
 def _spell_out(numbers: list[int], tour: Tour) -> bool:

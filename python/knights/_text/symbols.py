@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from knights._errors import InputError
-from knights._model.board import jumps_of
+from knights._model.piece import Piece, jumps_of
 from knights._model.squares import Square
 
 BLANK = ""
@@ -32,7 +32,7 @@ def square_symbol(
     *,
     delimited: bool,
     small_s: bool,
-    leaper: tuple[int, int],
+    leaper: Piece,
 ) -> str | None:
     """The symbol that means a square, if any does. The `marked` squares hold a start or a clue.
 
@@ -69,7 +69,7 @@ def _refuse_look_alikes(
     places: Mapping[str, list[Square]],
     marked: Sequence[Square],
     delimited: bool,
-    leaper: tuple[int, int],
+    leaper: Piece,
 ) -> None:
     """Some pictures use the symbols of a drawing to mean something else."""
     if places.keys() == {"-1"} and len(marked) > 2:
@@ -78,7 +78,7 @@ def _refuse_look_alikes(
         return
     colours = [{(row + col) % 2 for row, col in squares} for squares in places.values()]
     is_chequered = colours in ([{0}, {1}], [{1}, {0}]) and min(map(len, places.values())) >= _FEWEST
-    if is_chequered and sum(leaper) % 2:  # on one colour, the piece would have no move
+    if is_chequered and all(sum(leap) % 2 for leap in leaper):  # one colour alone has no move
         one, other = map(name_of, places)
         raise InputError(
             f"{one} and {other} alternate like the colours of a chessboard, so both could be "
@@ -108,7 +108,7 @@ def _is_usual_square(symbol: str, other: str, small_s: bool) -> bool:
     )
 
 
-def _is_a_board(squares: set[Square], leaper: tuple[int, int]) -> bool:
+def _is_a_board(squares: set[Square], leaper: Piece) -> bool:
     """Whether there are several squares, and the piece can reach them all from any one."""
     if len(squares) < _FEWEST:
         return False

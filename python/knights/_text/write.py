@@ -1,12 +1,21 @@
 """Turns batches of tours into bytes. One tour is a batch of one."""
 
+import json
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import MAX_ARRAY_CELLS, Board, jumps_of, require_at_most, square_count
+from knights._model.board import (
+    MAX_ARRAY_CELLS,
+    Board,
+    arguments_of,
+    require_at_most,
+    shifts_of,
+    square_count,
+    stored_version,
+)
 from knights._model.squares import Square
 from knights._model.tour import Tour, as_batch
 from knights._model.walk import PIECE, step_grids, walk_in_pieces
@@ -17,7 +26,7 @@ Format: TypeAlias = Literal["grid", "algebraic", "pairs", "json", "csv"]
 
 FORMATS: tuple[Format, ...] = ("grid", "algebraic", "pairs", "json", "csv")
 LIST_FORMATS: tuple[str, ...] = (*FORMATS, "classic")
-JSON_VERSION = 1
+JSON_VERSION = 2  # the latest
 
 _GRIDS = ("grid", "csv", "classic")
 
@@ -92,7 +101,7 @@ class TourWriter:
             yield grids[:, cell : cell + PIECE]
 
     def _squares(self, start: Square, batch: NDArray[np.uint8]) -> Iterator[NDArray[np.int32]]:
-        jumps = jumps_of(self._board.leaper)
+        jumps = shifts_of(self._board)
         if self._format == "pairs":
             start = start[0] + 1, start[1] + 1
         elif self._format == "algebraic":
@@ -128,6 +137,7 @@ def _layout(board: Board, format: str) -> Layout:
 
 
 def _json_head(board: Board) -> bytes:
-    holes = b",".join(b"[%d,%d]" % hole for hole in sorted(board.holes))
-    form = b'{"version":%d,"rows":%d,"cols":%d,"holes":[%s],"leaper":[%d,%d],"squares":[['
-    return form % (JSON_VERSION, board.rows, board.cols, holes, *board.leaper)
+    head = json.dumps(
+        {"version": stored_version(board), **arguments_of(board)}, separators=(",", ":")
+    )
+    return head.removesuffix("}").encode() + b',"squares":[['
