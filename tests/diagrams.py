@@ -1,9 +1,10 @@
-"""The definitions of symmetry, turns and crossings, as plainly as in `oracle`."""
+"""The definitions of symmetry, turns and crossings, as plainly as in `oracle`; and test boards."""
 
 from fractions import Fraction
 from itertools import combinations, pairwise
 
 import oracle
+from knights import Board
 
 # The image of (row, col), given the last row and the last column.
 IMAGES = {
@@ -68,3 +69,40 @@ def crossings(path, closed):
         )
 
     return sum(do_cross(*pair) for pair in combinations(moves(path, closed), 2))
+
+
+def small_boards(rows, cols, leaper, most_orbits):
+    """The rectangle, and every way to take a few orbits of one of its symmetries out of it."""
+    whole = Board(rows, cols)
+    sets = {frozenset()}
+    for symmetry in board_symmetries(whole):
+        orbits = set()
+        for square in oracle.squares(whole):
+            orbit = [square]
+            for _ in range(3):
+                orbit += image(whole, symmetry, orbit[-1:])
+            orbits.add(frozenset(orbit))
+        for size in range(1, most_orbits + 1):
+            sets |= {frozenset().union(*chosen) for chosen in combinations(orbits, size)}
+    holes = sorted(sorted(holes) for holes in sets if len(holes) < rows * cols)
+    return [Board(rows, cols, holes=some, leaper=leaper) for some in holes]
+
+
+WAZIR, KNIGHT = (0, 1), (1, 2)
+FAMILIES = [
+    (1, 1, KNIGHT, 0),
+    (1, 4, WAZIR, 2),
+    (2, 2, WAZIR, 2),
+    (2, 3, WAZIR, 2),
+    (3, 3, WAZIR, 3),
+    (3, 4, WAZIR, 2),
+    (4, 4, WAZIR, 1),
+    (3, 3, (1, 1), 3),
+    (3, 3, KNIGHT, 3),
+    (3, 4, KNIGHT, 2),
+    (4, 4, KNIGHT, 2),
+    (2, 3, "king", 2),
+    (3, 3, "king", 0),
+    (1, 6, [(0, 1), (0, 2)], 1),
+    (2, 4, [WAZIR, KNIGHT], 1),
+]

@@ -19,6 +19,8 @@ SMALL = [
     Board(3, 4, leaper=(0, 1)),
     Board(4, holes=["a1", "a4", "d1", "d4"]),
     Board(4, holes=["a1", "d1"]),
+    Board(2, 3, leaper="king"),
+    Board(1, 5, leaper=[(0, 1), (0, 2)]),
 ]
 # Beverley's, from the Philosophical Magazine of 1848.
 MAGIC = """
@@ -55,7 +57,9 @@ def test_every_tour_of_a_small_board(board, closed):
 
 
 @pytest.mark.parametrize(
-    "board", [Board(8), Board(3, 20), Board(10, leaper=(2, 3)), Board(10, leaper=(1, 4))], ids=repr
+    "board",
+    [Board(3, 20), Board(10, leaper=(2, 3)), Board(8, leaper="fiveleaper"), Board(6, leaper="gnu")],
+    ids=repr,
 )
 def test_larger_boards_and_longer_jumps(board):
     tour = find_tour(board, closed=True)

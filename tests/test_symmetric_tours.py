@@ -1,48 +1,16 @@
 """Listing and finding symmetric and distinct tours, against filtering the plain listing."""
 
-from itertools import combinations, islice
+from itertools import islice
 
 import pytest
 
 import diagrams
 import oracle
+from diagrams import FAMILIES, KNIGHT, WAZIR, small_boards
 from knights import Board, InputError, NoTourError, SearchTimeout, Tour, find_tour, iter_tours
 from knights._cli import main
 from knights._find import symmetric
 from knights._search import sifting
-
-
-def small_boards(rows, cols, leaper, most_orbits):
-    """The rectangle, and every way to take a few orbits of one of its symmetries out of it."""
-    whole = Board(rows, cols)
-    sets = {frozenset()}
-    for symmetry in diagrams.board_symmetries(whole):
-        orbits = set()
-        for square in oracle.squares(whole):
-            orbit = [square]
-            for _ in range(3):
-                orbit += diagrams.image(whole, symmetry, orbit[-1:])
-            orbits.add(frozenset(orbit))
-        for size in range(1, most_orbits + 1):
-            sets |= {frozenset().union(*chosen) for chosen in combinations(orbits, size)}
-    holes = sorted(sorted(holes) for holes in sets if len(holes) < rows * cols)
-    return [Board(rows, cols, holes=some, leaper=leaper) for some in holes]
-
-
-WAZIR, KNIGHT = (0, 1), (1, 2)
-FAMILIES = [
-    (1, 1, KNIGHT, 0),
-    (1, 4, WAZIR, 2),
-    (2, 2, WAZIR, 2),
-    (2, 3, WAZIR, 2),
-    (3, 3, WAZIR, 3),
-    (3, 4, WAZIR, 2),
-    (4, 4, WAZIR, 1),
-    (3, 3, (1, 1), 3),
-    (3, 3, KNIGHT, 3),
-    (3, 4, KNIGHT, 2),
-    (4, 4, KNIGHT, 2),
-]
 
 
 def check_board(board, closed, backend):
@@ -53,7 +21,9 @@ def check_board(board, closed, backend):
         listed = list(iter_tours(board, **options))
         assert (len(listed), set(listed)) == (len(wanted), wanted), (board, symmetry)
         if wanted:
-            assert find_tour(board, **options) in wanted
+            found = find_tour(board, **options)
+            assert oracle.is_tour(board, found, closed=closed)
+            assert symmetry in diagrams.symmetries(board, list(found), closed)
         else:
             with pytest.raises(NoTourError):
                 find_tour(board, **options)

@@ -32,6 +32,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_board(parser)
     options.add_ends(parser)
+    options.add_symmetry(parser)
     parser.add_argument(
         "--table",
         action="store_true",
@@ -63,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("only a table of counts can be drawn: use --table, without --json")
     if args.table and args.start is not None:
         raise InputError("--table counts from every square, so it takes no --start")
+    if args.table and (args.symmetry or args.distinct):
+        raise InputError("--table counts from each start, so it takes no --symmetry or --distinct")
     if args.scheduler is not None and args.workdir is None:
         raise InputError("--scheduler needs a --workdir that all its workers share")
 
@@ -101,6 +104,8 @@ def _deliver(output: Output, text: str, svg: str | None = None) -> None:
 def _explain(problem: Problem) -> None:
     if reason := find_obstacle(problem):
         remark(f"there is no such tour: {reason}")
+    elif problem.distinct:
+        remark("tours that are turns, reflections or reverses of each other count as one")
     elif problem.cycles_once:
         remark("each closed tour counts once, whatever its start and direction")
     elif problem.closed and problem.end is None and not problem.clues:

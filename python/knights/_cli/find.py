@@ -42,9 +42,7 @@ def run(args: argparse.Namespace) -> int:
     with Output(args.output) as output:
         draws = _draws(args, output)
         with Working("looking for a tour"):
-            tour = solve(
-                problem, symmetry=args.symmetry, seed=args.seed, deadline=deadline, backend=backend
-            )
+            tour = solve(problem, seed=args.seed, deadline=deadline, backend=backend)
         if draws:
             pictures.write_picture(output, pictures.tour_picture(tour, args))
         else:

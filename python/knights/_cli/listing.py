@@ -11,7 +11,7 @@ from knights._cli.output import Output, Status, remark
 from knights._cli.pictures import is_picture
 from knights._cli.working import Working
 from knights._errors import InputError, NoTourError, SearchTimeout
-from knights._model.folding import read_symmetry, why_no_fold
+from knights._model.folding import why_no_fold
 from knights._model.problem import Problem
 from knights._obstacles import refuse_if_impossible
 from knights._run.backend import choose_backend
@@ -92,7 +92,6 @@ class _Listing:
         self._deadline = Deadline(args.timeout)
         self._backend = choose_backend(args.backend)
         self._writer = TourWriter(problem.board, args.format or "grid", self._backend)
-        self._symmetry = read_symmetry(problem, args.symmetry, args.distinct)
         self._searches: list[Backtracker] = []
 
     @property
@@ -128,7 +127,7 @@ class _Listing:
         problem, args = self._problem, self._args
         if args.prune or not args.stats:  # Unpruned statistics need the search to run.
             refuse_if_impossible(problem)
-        if self._symmetry or args.distinct:
+        if problem.symmetry or problem.distinct:
             return self._sifted_batches()
         search = BoardSearch(
             problem, args.order, self._backend, prune=args.prune, heartbeat=self._check_time
@@ -141,12 +140,10 @@ class _Listing:
         return search.batches(self._limit)
 
     def _sifted_batches(self) -> Iterator[Batch]:
-        problem, symmetry, args, check = self._problem, self._symmetry, self._args, self._check_time
-        sources = sources_of(
-            problem, symmetry, args.order, self._backend, prune=args.prune, heartbeat=check
-        )
-        if symmetry and not sources:
-            raise NoTourError(why_no_fold(problem, symmetry))
+        problem, args, check = self._problem, self._args, self._check_time
+        sources = sources_of(problem, args.order, self._backend, prune=args.prune, heartbeat=check)
+        if not sources:
+            raise NoTourError(why_no_fold(problem))
         self._searches = [source.search for source in sources]
         batches = SiftedListing(sources, lambda *batch: [batch], Deadline(), check)
         while self.count < self._limit and (batch := next(batches, None)):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from knights._cli.output import remark
 from knights._errors import InputError
 from knights._model.board import Board, as_square, read_sides
+from knights._model.folding import with_symmetry
 from knights._model.piece import KNIGHT, Piece
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike, plain_text
@@ -124,8 +125,9 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 
 def read_problem(args: argparse.Namespace) -> Problem:
-    """The problem that the options of `add_board` and `add_ends` describe."""
-    return problem_on(*_read_board(args), args)
+    """The problem that the options of `add_board`, `add_ends` and any `add_symmetry` describe."""
+    problem = problem_on(*_read_board(args), args)
+    return with_symmetry(problem, getattr(args, "symmetry", None), getattr(args, "distinct", False))
 
 
 def problem_on(board: Board, drawn: Clues, args: argparse.Namespace) -> Problem:

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from knights._count.method import choose_counter
 from knights._count.table import fill_table
 from knights._model.board import BoardLike
+from knights._model.folding import with_symmetry
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike
+from knights._model.symmetry import Symmetry
 from knights._run.backend import BackendChoice
 from knights._run.progress import Progress, reporting
 from knights._run.settings import Method, Settings, make_settings
@@ -31,6 +33,8 @@ def count_tours(
     end: SquareLike | None = None,
     closed: bool = False,
     clues: Mapping[int, SquareLike] | None = None,
+    symmetry: Symmetry | None = None,
+    distinct: bool = False,
     method: Method = "auto",
     backend: BackendChoice = "auto",
     threads: int | None = None,
@@ -50,6 +54,8 @@ def count_tours(
         start, end: a 0-based `(row, col)`, or text such as `"a1"`.
         closed: count only the tours whose last square attacks the first.
         clues: the squares of some steps, which are numbered from 1.
+        symmetry: count only the tours that have it, such as `"half-turn"`: see `Tour.symmetries`.
+        distinct: count as one the tours that are turns, reflections or reverses of each other.
         method: `"sweep"` takes time and memory exponential in the board's shorter side.
             `"backtrack"` takes no memory, and time in proportion to the count; only it can use
             scattered clues, unlike those of a half-played game. `"auto"` picks the cheaper.
@@ -68,7 +74,7 @@ def count_tours(
         InputError: an argument is bad.
         LimitError: the count would not fit; the message says what it needs.
     """
-    problem = make_problem(board, start, end, closed, clues)
+    problem = with_symmetry(make_problem(board, start, end, closed, clues), symmetry, distinct)
     settings = make_settings(method, backend, threads, timeout, memory, workdir, executor)
     return count_problem(problem, settings, progress)
 

@@ -19,13 +19,8 @@ _TRIALS = {
 
 def estimate_cost(problems: Iterable[Problem], settings: Settings) -> Cost:
     """The cost of counting each of `problems` in turn, with the time for all threads here."""
-    costs = [_cost(problem, settings) for problem in problems]
-    return Cost(
-        sum(cost.seconds for cost in costs) * _slowness(settings) / settings.threads,
-        max((cost.memory for cost in costs), default=0),
-        max((cost.folder_memory for cost in costs if cost.folder_memory is not None), default=None),
-        max((cost.disk for cost in costs if cost.disk is not None), default=None),
-    )
+    cost = Cost.in_turn([_cost(problem, settings) for problem in problems])
+    return cost._replace(seconds=cost.seconds * _slowness(settings) / settings.threads)
 
 
 def _cost(problem: Problem, settings: Settings) -> Cost:

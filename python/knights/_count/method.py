@@ -96,6 +96,10 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
         )
     if find_obstacle(problem):
         return Known(0)
+    if problem.symmetry or problem.distinct:
+        from knights._count.symmetric import SymmetricCount
+
+        return SymmetricCount(problem, settings, choose_counter)
     search = Backtracking(problem, settings)
     if rest is None:
         return search if settings.method == "backtrack" else _unless_endless(search)

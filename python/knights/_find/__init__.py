@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from knights._model.board import BoardLike
+from knights._model.folding import with_symmetry
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike
 from knights._model.symmetry import Symmetry
@@ -34,25 +35,14 @@ def find_tour(
     >>> find_tour(100, start="a1", end="b1")
     <Tour of 100x100, open, from (99, 0) to (99, 1)>
     """
-    problem = make_problem(board, start, end, closed, clues)
-    deadline, chosen = Deadline(timeout), choose_backend(backend)
-    return solve(problem, symmetry=symmetry, seed=seed, deadline=deadline, backend=chosen)
+    problem = with_symmetry(make_problem(board, start, end, closed, clues), symmetry)
+    return solve(problem, seed=seed, deadline=Deadline(timeout), backend=choose_backend(backend))
 
 
-def solve(
-    problem: Problem,
-    *,
-    symmetry: object = None,
-    seed: int | None,
-    deadline: Deadline,
-    backend: Backend,
-) -> Tour:
+def solve(problem: Problem, *, seed: int | None, deadline: Deadline, backend: Backend) -> Tour:
     """`find_tour`, for a problem that is already checked."""
     from knights._find.context import Context, scramble
     from knights._find.ladder import climb
-    from knights._model.folding import read_symmetry
 
     number = 0 if seed is None else check_integer("seed", seed, least=0) + 1
-    return climb(
-        problem, Context(scramble(number), deadline, backend), read_symmetry(problem, symmetry)
-    )
+    return climb(problem, Context(scramble(number), deadline, backend))

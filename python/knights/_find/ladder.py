@@ -23,7 +23,6 @@ from knights._model.board import (
 )
 from knights._model.graph import GraphProblem, Vertices, graph_of
 from knights._model.problem import Problem
-from knights._model.symmetry import Symmetry
 from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import refuse_if_impossible
 from knights._obstacles.starts import with_proofs
@@ -41,16 +40,16 @@ _FIRST_PATIENCE = 20
 _PATIENCE = 300
 
 
-def climb(problem: Problem, context: Context, symmetry: Symmetry | None = None) -> Tour:
+def climb(problem: Problem, context: Context) -> Tour:
     """The rungs that need a board, and then those that need only its graph."""
     refuse_if_impossible(problem)
     board = problem.board
     if problem.size == 1:
         return trusted_tour(board, next(iter(squares_of(board))), b"")
     square_bytes = _MERGED_BYTES * max(8, len(shifts_of(board)))
-    if symmetry is not None:
+    if problem.symmetry:
         _require_room(board, MAX_MERGED, square_bytes, "a symmetric tour")
-        return find_symmetric(problem, symmetry, context)
+        return find_symmetric(problem, context)
     if is_knights_rectangle(board) and not problem.clues and problem.size > MAX_TILE:
         _require_room(board, MAX_ARRAY_CELLS, _TILED_BYTES, "finding a tour")
         if tour := cover_with_tiles(problem, context):

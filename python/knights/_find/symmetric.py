@@ -16,7 +16,6 @@ from knights._find.restarts import keep_restarting, run_laps
 from knights._model.folding import Kind, fold_board, why_no_fold
 from knights._model.graph import Vertices, graph_of
 from knights._model.problem import Problem
-from knights._model.symmetry import Symmetry
 from knights._model.tour import Tour
 
 _MERGES = 24  # Where not every cycle lifts, about half do.
@@ -24,23 +23,23 @@ _PATIENCE = 20
 _LIFT_SECONDS = 1e-6  # for each vertex
 
 
-def find_symmetric(problem: Problem, symmetry: Symmetry, context: Context) -> Tour:
+def find_symmetric(problem: Problem, context: Context) -> Tour:
     whole = graph_of(problem.board)
-    kinds = fold_board(whole, symmetry, problem.closed)
+    kinds = fold_board(problem, whole)
     if not kinds:
-        raise NoTourError(why_no_fold(problem, symmetry))
+        raise NoTourError(why_no_fold(problem))
     for attempt in islice(_reseeded(context), _MERGES):
         for kind in kinds:
             merger = Merger(make_circuit(kind.task), attempt)
             if merger.cover() is not None:
-                if kind.task.graph.colours is not None:  # only then does that prove anything
+                if merger.circuit.is_bipartite:  # only then does that prove anything
                     kinds = [other for other in kinds if other is not kind]
             elif merger.merge(_PATIENCE) and (tour := _lift(kind, merger.path())) is not None:
                 return whole.tour(tour)
     searches = _Searches(context)
     racers = [(searches.run(kind, way), 1) for kind in kinds for way in (_afresh, _in_turn)]
     if (tour := race(racers)) is None:
-        raise NoTourError(f"an exhaustive search found none with {symmetry} symmetry")
+        raise NoTourError(f"an exhaustive search found none with {problem.symmetry} symmetry")
     return whole.tour(tour)
 
 

@@ -26,6 +26,7 @@ from numpy.typing import NDArray
 
 from knights._errors import InputError, LimitError
 from knights._model.board import Board, presence, squares_of
+from knights._model.cycles import two_colouring
 from knights._model.diagram import check_symmetry, refuse_wrap
 from knights._model.graph import NO_VERTEX, BoardGraph, Graph, GraphProblem, Vertices
 from knights._model.problem import Problem
@@ -39,11 +40,11 @@ _SIZES = np.array([twists.bit_count() for twists in range(16)])
 _MEMBERS = np.array([sorted(range(4), key=lambda at: ~twists >> at & 1) for twists in range(16)])
 
 
-def read_symmetry(problem: Problem, symmetry: object, distinct: object = False) -> Symmetry | None:
-    """Check a caller's `symmetry` and `distinct`. Returns the symmetry, if it moves any square."""
+def with_symmetry(problem: Problem, symmetry: object, distinct: object = False) -> Problem:
+    """Check a caller's `symmetry` and `distinct`. A symmetry that moves no square asks nothing."""
     distinct = check_flag("distinct", distinct)
     if symmetry is None and not distinct:
-        return None
+        return problem
     if symmetry is not None and distinct:
         raise InputError("symmetry and distinct cannot be combined; give one or the other")
     if problem.start is not None or problem.end is not None or problem.clues:
@@ -53,10 +54,9 @@ def read_symmetry(problem: Problem, symmetry: object, distinct: object = False) 
         )
     refuse_wrap(problem.board)
     if distinct:
-        return None
-    board = problem.board
-    named = check_symmetry(board, symmetry)
-    return named if moves_a_square(board, named) else None
+        return problem._replace(distinct=True)
+    named = check_symmetry(problem.board, symmetry)
+    return problem._replace(symmetry=named) if moves_a_square(problem.board, named) else problem
 
 
 def moves_a_square(board: Board, symmetry: Symmetry) -> bool:
@@ -79,14 +79,25 @@ class Fold(Graph):
     def __init__(
         self, whole: BoardGraph, members: Vertices, neighbours: Vertices, twists: NDArray[np.uint8]
     ) -> None:
-        super().__init__(neighbours, _colours(neighbours))
+        lists = [[to for to in row if to != NO_VERTEX] for row in neighbours.tolist()]
+        colours = two_colouring(lists)
+        super().__init__(neighbours, None if colours is None else np.array(colours, np.int8))
         self.whole = whole
         self.members = members
         self.twists = twists
+        self.has_extra = self.size > 1 and members.item(0, 0) == members.item(0, 1)
 
     def remoteness(self) -> NDArray[np.int64]:
         remoteness: NDArray[np.int64] = self.whole.remoteness()[self.members[0]]
         return remoteness
+
+    def edges(self) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        """The two ends of each edge, parallel ones included, and its twist."""
+        is_onward = self.neighbours > np.arange(self.size)[:, np.newaxis]
+        has_twist = (self.twists * is_onward)[..., np.newaxis] >> np.arange(4) & 1
+        origins, directions, twists = np.nonzero(has_twist)
+        ends = np.column_stack([origins, self.neighbours[origins, directions]])
+        return ends.astype(np.int32), twists
 
     def sheets(self, paths: Vertices, choice: int) -> tuple[Vertices, NDArray[np.intp], bool]:
         """The paths that have a `choice`th way to take parallel edges, counting from 0.
@@ -166,16 +177,17 @@ class Reversed:
 Kind: TypeAlias = Rotated | Reversed
 
 
-def fold_board(whole: BoardGraph, symmetry: Symmetry, closed: bool) -> list[Kind]:
-    """Each tour with a symmetry that moves some square is one lift from exactly one of these."""
-    orbits = _Orbits(whole, symmetry)
-    kinds = [orbits.rotated() if closed else None, orbits.reversed(closed)]
+def fold_board(problem: Problem, whole: BoardGraph) -> list[Kind]:
+    """Each tour of a problem with a symmetry is one lift from exactly one of these."""
+    assert problem.symmetry is not None
+    orbits = _Orbits(whole, problem.symmetry)
+    kinds = [orbits.rotated() if problem.closed else None, orbits.reversed(problem.closed)]
     return [kind for kind in kinds if kind is not None]
 
 
-def why_no_fold(problem: Problem, symmetry: Symmetry) -> str:
+def why_no_fold(problem: Problem) -> str:
     """The reason that there is no tour, when `fold_board` has nothing."""
-    if symmetry == "quarter-turn":
+    if (symmetry := problem.symmetry) == "quarter-turn":
         if not problem.closed:
             return "no open tour has quarter-turn symmetry, since it would need four ends"
         return (
@@ -284,19 +296,3 @@ def _as_listed(cycles: Vertices) -> Vertices:
     is_backwards = cycles[:, 1] > cycles[:, -1]
     cycles[is_backwards, 1:] = cycles[is_backwards, :0:-1]
     return cycles
-
-
-def _colours(neighbours: Vertices) -> NDArray[np.int8] | None:
-    """0 or 1 for each vertex, such that every edge has both; or None if that cannot be."""
-    table, colours = neighbours.tolist(), [-1] * len(neighbours)
-    for root in range(len(table)):
-        if colours[root] < 0:
-            colours[root], reached = 0, [root]
-            for vertex in reached:
-                for other in table[vertex]:
-                    if other != NO_VERTEX and colours[other] < 0:
-                        colours[other] = 1 - colours[vertex]
-                        reached.append(other)
-                    elif other != NO_VERTEX and colours[other] == colours[vertex]:
-                        return None
-    return np.array(colours, np.int8)

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from knights._errors import InputError
 from knights._model.board import Board, arguments_of, as_board, as_square, square_count
 from knights._model.squares import Square, describe
 from knights._run.checks import check_flag, is_integer, shown
+
+if TYPE_CHECKING:
+    from knights._model.symmetry import Symmetry
 
 
 class Problem(NamedTuple):
@@ -22,6 +25,8 @@ class Problem(NamedTuple):
     end: Square | None = None
     closed: bool = False
     clues: tuple[tuple[int, Square], ...] = ()
+    symmetry: "Symmetry | None" = None  # `folding.with_symmetry` checks and sets these two
+    distinct: bool = False
 
     @property
     def size(self) -> int:
@@ -42,6 +47,8 @@ class Problem(NamedTuple):
             "end": self.end and list(self.end),
             "closed": self.closed,
             **({"clues": clues} if clues else {}),
+            **({"symmetry": self.symmetry} if self.symmetry else {}),
+            **({"distinct": True} if self.distinct else {}),
         }
 
     def __str__(self) -> str:
@@ -53,7 +60,9 @@ class Problem(NamedTuple):
             words.append(f"from {describe(self.start, board.rows)}")
         if self.end is not None:
             words.append(f"to {describe(self.end, board.rows)}")
-        return " ".join(words)
+        if self.symmetry:
+            words.append(f"with {self.symmetry} symmetry")
+        return "distinct " * self.distinct + " ".join(words)
 
 
 def make_problem(

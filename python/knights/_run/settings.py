@@ -26,6 +26,16 @@ class Cost(NamedTuple):
     folder_memory: float | None = None  # bytes, with one, where one can be used
     disk: float | None = None
 
+    @staticmethod
+    def in_turn(costs: list["Cost"]) -> "Cost":
+        """The cost of running these one after another."""
+        return Cost(
+            sum(cost.seconds for cost in costs),
+            max((cost.memory for cost in costs), default=0),
+            max((it.folder_memory for it in costs if it.folder_memory is not None), default=None),
+            max((cost.disk for cost in costs if cost.disk is not None), default=None),
+        )
+
 
 class Settings(NamedTuple):
     method: Method
@@ -39,6 +49,10 @@ class Settings(NamedTuple):
     @property
     def is_remote(self) -> bool:
         return is_remote(self.executor)
+
+    def within(self, name: str) -> "Settings":
+        """For one part of a count, which has a work folder of its own inside this one's."""
+        return self if self.workdir is None else self._replace(workdir=self.workdir / name)
 
     def allowance(self) -> Allowance:
         return Allowance(self.memory or free_memory(), is_given=self.memory is not None)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from knights._backtrack.driver import Backtracker
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._model.board import Board, BoardLike
-from knights._model.folding import read_symmetry
+from knights._model.folding import with_symmetry
 from knights._model.piece import read_jumps
 from knights._model.problem import make_problem
 from knights._model.squares import Square, SquareLike
@@ -61,8 +61,7 @@ def iter_tours(
     >>> sum(1 for tour in iter_tours(5, start="a1"))
     304
     """
-    problem = make_problem(board, start, end, closed, clues)
-    symmetry = read_symmetry(problem, symmetry, distinct)
+    problem = with_symmetry(make_problem(board, start, end, closed, clues), symmetry, distinct)
     order = check_choice("order", order, MOVE_ORDERS)
     deadline = Deadline(timeout)
     chosen = choose_backend(backend)
@@ -70,8 +69,8 @@ def iter_tours(
     if find_obstacle(problem):
         return iter(())
     heartbeat, unpack = partial(deadline.check, TRY_FIND), partial(_tours, problem.board)
-    if symmetry or distinct:
-        sources = sources_of(problem, symmetry, order, chosen, jumps=jumps, heartbeat=heartbeat)
+    if problem.symmetry or problem.distinct:
+        sources = sources_of(problem, order, chosen, jumps=jumps, heartbeat=heartbeat)
         return SiftedListing(sources, unpack, deadline, heartbeat) if sources else iter(())
     search = BoardSearch(problem, order, chosen, jumps=jumps, heartbeat=heartbeat)
     return Listing(search, deadline, lambda rows: unpack(search.square_at(1), rows))

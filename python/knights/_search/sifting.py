@@ -17,7 +17,6 @@ from knights._model.folding import fold_board, on_vertices
 from knights._model.graph import BoardGraph, Vertices, graph_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
-from knights._model.symmetry import Symmetry
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 from knights._search.board_search import Batch, BoardSearch
@@ -58,7 +57,6 @@ class Source(NamedTuple):
 
 def sources_of(
     problem: Problem,
-    symmetry: Symmetry | None,
     order: MoveOrder,
     backend: Backend,
     *,
@@ -66,10 +64,10 @@ def sources_of(
     prune: bool = True,
     heartbeat: Heartbeat,
 ) -> list[Source]:
-    """Between them, they give each tour with the symmetry; or, with none, a tour of each class."""
+    """Between them, they give the tours of a problem with `symmetry` or `distinct`."""
     require_at_most(problem.board, MAX_VERTICES, "backtracking")
     whole = graph_of(problem.board)
-    if symmetry is None:
+    if problem.distinct:
         search = BoardSearch(problem, order, backend, jumps=jumps, prune=prune, heartbeat=heartbeat)
         return [Source(search, _Representatives(problem), whole)]
     if jumps is not None:
@@ -80,7 +78,7 @@ def sources_of(
             kind.lift,
             whole,
         )
-        for kind in fold_board(whole, symmetry, problem.closed)
+        for kind in fold_board(problem, whole)
     ]
 
 
