@@ -5,7 +5,6 @@ import os
 import signal
 import stat
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -99,7 +98,8 @@ def test_ctrl_c_keeps_the_whole_results_or_else_the_old_file(old, whole, kept):
 
 
 def test_a_list_that_times_out_replaces_the_file_with_its_tours(old, monkeypatch):
-    monkeypatch.setattr(Deadline, "remaining", partial(next, iter([1, 1, 1]), 0))
+    remaining = iter([1, 1, 1])
+    monkeypatch.setattr(Deadline, "remaining", lambda self: next(remaining, 0))
     assert main(["list", "8", "--format", "classic", "--timeout", "1", "-o", str(old)]) == 3
     *tours, ending = old.read_text().split("\n\n")
     assert ending == f"End at:{len(tours)}\n"
