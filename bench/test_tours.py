@@ -1,10 +1,11 @@
 """Listing, finding, writing and checking tours."""
 
+import random
 from itertools import islice
 
 import pytest
 
-from knights import Board, Tour, find_tour, iter_tours
+from knights import Board, Search, Tour, find_tour, iter_tours, to_array
 
 FORMATS = ["grid", "algebraic", "pairs", "json", "csv"]
 
@@ -33,6 +34,23 @@ def test_million(benchmark, order):
     assert Tour(tour.board, tour.squares).start == (0, 0)
 
 
+@pytest.mark.benchmark(group="listing a million tours from a corner of 8x8", min_rounds=2)
+def test_to_array(benchmark):
+    tours = list(islice(iter_tours(8, (0, 0)), 1_000_000))
+    assert (benchmark(to_array, tours)[-1] == tours[-1].squares).all()
+
+
+@pytest.mark.benchmark(group="finding")
+def test_safe_moves_of_a_whole_game(benchmark):
+    def play():
+        search, chance = Search(8, "d4"), random.Random(0)
+        while moves := search.safe_moves():
+            search.push(chance.choice(moves))
+        return search
+
+    assert benchmark(play).tour is not None
+
+
 @pytest.mark.benchmark(group="finding")
 @pytest.mark.parametrize(
     ("board", "closed"),
@@ -41,6 +59,9 @@ def test_million(benchmark, order):
         pytest.param(Board(1000), True, id="1000x1000 closed"),
         pytest.param(Board(999), False, id="999x999 open"),
         pytest.param(Board(300, holes=["d4", "e4"]), True, id="300x300 with two holes, closed"),
+        pytest.param(Board(101, wrap="torus"), True, id="101x101 torus, closed"),
+        pytest.param(Board(60, leaper="gnu"), True, id="gnu on 60x60, closed"),
+        pytest.param(Board(8, leaper="fiveleaper"), True, id="fiveleaper on 8x8, closed"),
     ],
 )
 def test_find(benchmark, board, closed):

@@ -15,6 +15,7 @@ Functions:
     find_tour       one tour, or the reason why there is none
     make_puzzle     a few steps of a tour that settle the rest
     parse_board     a board and its clues, from a drawing
+    to_array        many tours as one NumPy array
     backend         whether the compiled core is in use
 
 Classes:
@@ -48,6 +49,7 @@ __all__ = [
     "iter_tours",
     "make_puzzle",
     "parse_board",
+    "to_array",
 ]
 
 if TYPE_CHECKING:
@@ -61,6 +63,7 @@ if TYPE_CHECKING:
         SearchTimeout,
     )
     from knights._find import find_tour
+    from knights._model.arrays import to_array
     from knights._model.board import Board
     from knights._model.tour import Tour
     from knights._puzzle import Puzzle, make_puzzle
@@ -88,6 +91,7 @@ else:
         "iter_tours": "_search",
         "make_puzzle": "_puzzle",
         "parse_board": "_text",
+        "to_array": "_model.arrays",
     }
 
     def __getattr__(name: str) -> object:

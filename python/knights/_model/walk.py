@@ -25,12 +25,17 @@ def walk(board: Board, start: Square, directions: bytes) -> NDArray[np.int32]:
 
 
 def walk_in_pieces(
-    start: Square, shifts: tuple[Square, ...], directions: NDArray[np.uint8]
+    start: Square | NDArray[np.int32], shifts: tuple[Square, ...], directions: NDArray[np.uint8]
 ) -> Iterator[NDArray[np.int32]]:
-    """The squares of the path in each row of `directions`, as (paths, steps, 2) arrays."""
+    """The squares of the path in each row of `directions`, as (paths, steps, 2) arrays.
+
+    `start` is one square for all the paths, or a row for each.
+    """
     paths, moves = directions.shape
     packed_shifts = _packed_shifts(shifts)
-    last = np.full(paths, _packed(start), np.int64)
+    starts = np.empty((paths, 2), np.int32)
+    starts[:] = start
+    last = starts.view(np.int64)[:, 0]
     for first in range(0, moves + 1, PIECE):
         piece = np.empty((paths, min(PIECE, moves - first) + 1), np.int64)
         piece[:, 0] = last

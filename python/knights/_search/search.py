@@ -17,6 +17,7 @@ from knights._model.squares import Square, SquareLike, describe
 from knights._model.tour import Tour
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice, check_flag, check_integer
+from knights._run.deadline import Deadline
 from knights._search.board_search import BoardSearch
 from knights._search.positions import position_of
 from knights._search.rules import why_illegal
@@ -117,6 +118,18 @@ class Search(SharedSearch[BoardSearch]):
         """Every legal move from the top, pruned or not, in the order in which they are tried."""
         tried = set(self._search.tried_at(self._search.depth))
         return [Move(square, onward, square in tried) for square, onward in self._search.moves()]
+
+    def safe_moves(self, timeout: float | None = None) -> list[Square]:
+        """The squares of those `moves` after which a tour can still be finished.
+
+        The search is left as it was. After `timeout` seconds, `SearchTimeout` is raised.
+        """
+        from knights._search.hints import safe_moves
+
+        deadline = Deadline(timeout)
+        with self._lock:
+            search, path, moves = self._search, self.path, [move.square for move in self.moves()]
+        return safe_moves(search.problem, path, moves, search.backend, deadline)
 
     @exclusive
     def clear(self) -> None:
