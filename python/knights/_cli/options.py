@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from knights._cli.output import remark
 from knights._errors import InputError
 from knights._model.board import Board, as_square, read_sides
-from knights._model.folding import with_symmetry
 from knights._model.piece import KNIGHT, Piece
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike, plain_text
-from knights._model.symmetry import SYMMETRIES
+from knights._model.symmetry import SYMMETRIES, with_symmetry
 from knights._run.backend import BACKENDS
 
 if TYPE_CHECKING:

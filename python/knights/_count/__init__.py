@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from knights._count.method import choose_counter
 from knights._count.table import fill_table
 from knights._model.board import BoardLike
-from knights._model.folding import with_symmetry
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike
-from knights._model.symmetry import Symmetry
+from knights._model.symmetry import Symmetry, with_symmetry
 from knights._run.backend import BackendChoice
 from knights._run.progress import Progress, reporting
 from knights._run.settings import Method, Settings, make_settings

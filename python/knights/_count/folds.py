@@ -81,9 +81,8 @@ def count_odd(cycles: int, weighted: Callable[[int], int], most: int) -> int:
         differences.append(value)
         signed += (-1) ** terms * value
         terms += 1
-    return (
-        (cycles - signed) // 2 if terms > most else (cycles - signed) % math.factorial(terms) // 2
-    )
+    twice_odd = cycles - signed
+    return (twice_odd if terms > most else twice_odd % math.factorial(terms)) // 2
 
 
 def _odd_edges(

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from knights._count.folds import FoldSweep
 from knights._errors import InputError
 from knights._model.cycles import cycle_graph
-from knights._model.folding import fold_board, moves_a_square
+from knights._model.folding import fold_board
 from knights._model.graph import graph_of
 from knights._model.problem import Problem
-from knights._model.symmetry import symmetries_of
+from knights._model.symmetry import moves_a_square, symmetries_of
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
 

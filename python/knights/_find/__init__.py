@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from knights._model.board import BoardLike
-from knights._model.folding import with_symmetry
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike
-from knights._model.symmetry import Symmetry
+from knights._model.symmetry import Symmetry, with_symmetry
 from knights._model.tour import Tour
 from knights._run.backend import Backend, BackendChoice, choose_backend
 from knights._run.checks import check_integer

@@ -11,11 +11,16 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._errors import InputError
-from knights._model.board import Board, describe_board
+from knights._model.board import Board
 from knights._model.squares import Square
-from knights._model.symmetry import SYMMETRIES, Symmetry, image, permutation, symmetries_of
-from knights._run.checks import check_choice
+from knights._model.symmetry import (
+    Symmetry,
+    image,
+    permutation,
+    refuse_wrap,
+    symmetries_of,
+    symmetry_group,
+)
 
 Cells: TypeAlias = NDArray[np.int32]
 
@@ -96,36 +101,6 @@ def standard_form(cells: Cells, closed: bool) -> Cells:
     if cells[first - 1] < cells[first + 1 - len(cells)]:
         cells, first = cells[::-1], len(cells) - 1 - first
     return np.concatenate([cells[first:], cells[:first]])
-
-
-def symmetry_group(board: Board) -> Iterator[Cells]:
-    """The permutation of the cells by the identity, and then by each other symmetry."""
-    yield np.arange(board.rows * board.cols, dtype=np.int32)
-    for symmetry in symmetries_of(board):
-        yield (cells := permutation(board, symmetry))
-        if symmetry == "quarter-turn":
-            yield cells[::-1]  # and a half-turn more
-
-
-def refuse_wrap(board: Board) -> None:
-    if board.wrap:
-        raise InputError(
-            "symmetry, distinct, turns and crossings are defined only on a board without wrap, "
-            f"not on {describe_board(board)}"
-        )
-
-
-def check_symmetry(board: Board, value: object) -> Symmetry:
-    """The board's symmetry that a caller names."""
-    symmetry = check_choice("symmetry", value, SYMMETRIES)
-    if symmetry not in (own := symmetries_of(board)):
-        is_holes = symmetry in symmetries_of(Board(board.rows, board.cols))
-        raise InputError(
-            f"{describe_board(board)} has no {symmetry} symmetry, because "
-            f"{'that would take a hole to a square' if is_holes else 'it is not square'}; "
-            f"it has {', '.join(own) or 'none'}"
-        )
-    return symmetry
 
 
 def _earlier(one: Cells, other: Cells) -> Cells:

@@ -24,50 +24,17 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._errors import InputError, LimitError
-from knights._model.board import Board, presence, squares_of
+from knights._errors import LimitError
 from knights._model.cycles import two_colouring
-from knights._model.diagram import check_symmetry, refuse_wrap
 from knights._model.graph import NO_VERTEX, BoardGraph, Graph, GraphProblem, Vertices
 from knights._model.problem import Problem
-from knights._model.symmetry import Symmetry, image, permutation
-from knights._run.checks import check_flag
+from knights._model.symmetry import Symmetry, on_vertices, permutation
 
 _MOST_ENTRIES = 1 << 26  # in a fold's table of neighbours
 _ODD = 0b1010
 # A set of twists is a bit for each. These give its size, and its members in order.
 _SIZES = np.array([twists.bit_count() for twists in range(16)])
 _MEMBERS = np.array([sorted(range(4), key=lambda at: ~twists >> at & 1) for twists in range(16)])
-
-
-def with_symmetry(problem: Problem, symmetry: object, distinct: object = False) -> Problem:
-    """Check a caller's `symmetry` and `distinct`. A symmetry that moves no square asks nothing."""
-    distinct = check_flag("distinct", distinct)
-    if symmetry is None and not distinct:
-        return problem
-    if symmetry is not None and distinct:
-        raise InputError("symmetry and distinct cannot be combined; give one or the other")
-    if problem.start is not None or problem.end is not None or problem.clues:
-        raise InputError(
-            f"{'distinct' if distinct else 'symmetry'} cannot be combined with a start, an end or "
-            "clues, because it speaks of a tour's moves without their order"
-        )
-    refuse_wrap(problem.board)
-    if distinct:
-        return problem._replace(distinct=True)
-    named = check_symmetry(problem.board, symmetry)
-    return problem._replace(symmetry=named) if moves_a_square(problem.board, named) else problem
-
-
-def moves_a_square(board: Board, symmetry: Symmetry) -> bool:
-    return any(image(board, symmetry, square) != square for square in squares_of(board))
-
-
-def on_vertices(board: Board, cells: NDArray[np.int32]) -> Vertices:
-    """A permutation of the board's cells, as one of its vertices."""
-    present = presence(board).ravel()
-    vertices: Vertices = present.cumsum(dtype=np.int32)[cells[present]] - 1
-    return vertices
 
 
 class Fold(Graph):

@@ -25,7 +25,7 @@ class Problem(NamedTuple):
     end: Square | None = None
     closed: bool = False
     clues: tuple[tuple[int, Square], ...] = ()
-    symmetry: "Symmetry | None" = None  # `folding.with_symmetry` checks and sets these two
+    symmetry: "Symmetry | None" = None  # `with_symmetry` checks and sets these two
     distinct: bool = False
 
     @property

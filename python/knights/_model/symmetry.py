@@ -6,9 +6,11 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, shifts_of, squares_of
+from knights._errors import InputError
+from knights._model.board import Board, describe_board, presence, shifts_of, squares_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
+from knights._run.checks import check_choice, check_flag
 
 Symmetry: TypeAlias = Literal[
     "half-turn", "quarter-turn", "left-right", "top-bottom", "diagonal", "antidiagonal"
@@ -56,6 +58,22 @@ def symmetries_of(board: Board) -> list[Symmetry]:
     ]
 
 
+def symmetry_group(board: Board) -> Iterator[NDArray[np.int32]]:
+    """The permutation of the cells by the identity, and then by each other symmetry."""
+    yield np.arange(board.rows * board.cols, dtype=np.int32)
+    for symmetry in symmetries_of(board):
+        yield (cells := permutation(board, symmetry))
+        if symmetry == "quarter-turn":
+            yield cells[::-1]  # and a half-turn more
+
+
+def on_vertices(board: Board, cells: NDArray[np.int32]) -> NDArray[np.int32]:
+    """A permutation of the board's cells, as one of its vertices."""
+    present = presence(board).ravel()
+    vertices: NDArray[np.int32] = present.cumsum(dtype=np.int32)[cells[present]] - 1
+    return vertices
+
+
 def mirrored_starts(problem: Problem) -> Iterator[list[Square]]:
     """The squares that are neither a clue nor the end, in sets that begin equally many tours."""
     board = problem.board
@@ -72,3 +90,50 @@ def mirrored_starts(problem: Problem) -> Iterator[list[Square]]:
                 images |= {image(board, "half-turn", other) for other in images}
             placed |= images
             yield sorted(images)
+
+
+# Checking what a caller asks for
+
+
+def with_symmetry(problem: Problem, symmetry: object, distinct: object = False) -> Problem:
+    """Check a caller's `symmetry` and `distinct`. A symmetry that moves no square asks nothing."""
+    distinct = check_flag("distinct", distinct)
+    if symmetry is None and not distinct:
+        return problem
+    if symmetry is not None and distinct:
+        raise InputError("symmetry and distinct cannot be combined; give one or the other")
+    if problem.start is not None or problem.end is not None or problem.clues:
+        raise InputError(
+            f"{'distinct' if distinct else 'symmetry'} cannot be combined with a start, an end or "
+            "clues, because it speaks of a tour's moves without their order"
+        )
+    refuse_wrap(problem.board)
+    if distinct:
+        return problem._replace(distinct=True)
+    named = check_symmetry(problem.board, symmetry)
+    return problem._replace(symmetry=named) if moves_a_square(problem.board, named) else problem
+
+
+def moves_a_square(board: Board, symmetry: Symmetry) -> bool:
+    return any(image(board, symmetry, square) != square for square in squares_of(board))
+
+
+def refuse_wrap(board: Board) -> None:
+    if board.wrap:
+        raise InputError(
+            "symmetry, distinct, turns and crossings are defined only on a board without wrap, "
+            f"not on {describe_board(board)}"
+        )
+
+
+def check_symmetry(board: Board, value: object) -> Symmetry:
+    """The board's symmetry that a caller names."""
+    symmetry = check_choice("symmetry", value, SYMMETRIES)
+    if symmetry not in (own := symmetries_of(board)):
+        is_holes = symmetry in symmetries_of(Board(board.rows, board.cols))
+        raise InputError(
+            f"{describe_board(board)} has no {symmetry} symmetry, because "
+            f"{'that would take a hole to a square' if is_holes else 'it is not square'}; "
+            f"it has {', '.join(own) or 'none'}"
+        )
+    return symmetry

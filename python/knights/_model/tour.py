@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from knights._errors import InputError
 from knights._model.board import Board, BoardLike, as_board, as_square, attacks, shifts_of
-from knights._model.diagram import Diagram, check_symmetry
+from knights._model.diagram import Diagram
 from knights._model.squares import Square, SquareLike, describe
-from knights._model.symmetry import Symmetry
+from knights._model.symmetry import Symmetry, check_symmetry
 from knights._model.tour_check import Path, as_path, checked_directions
 from knights._model.walk import end_of_walk, step_grids, walk
 from knights._run.backend import backend

@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from knights._backtrack.driver import Backtracker
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._model.board import Board, BoardLike
-from knights._model.folding import with_symmetry
 from knights._model.piece import read_jumps
 from knights._model.problem import make_problem
 from knights._model.squares import Square, SquareLike
-from knights._model.symmetry import Symmetry
+from knights._model.symmetry import Symmetry, with_symmetry
 from knights._model.tour import Tour, trusted_tour
 from knights._obstacles import find_obstacle
 from knights._run.backend import BackendChoice, choose_backend

@@ -12,11 +12,12 @@ from knights._backtrack.driver import Backtracker, Heartbeat
 from knights._backtrack.stack import MAX_VERTICES, MoveOrder
 from knights._errors import InputError
 from knights._model.board import require_at_most
-from knights._model.diagram import standard_form, symmetry_group
-from knights._model.folding import fold_board, on_vertices
+from knights._model.diagram import standard_form
+from knights._model.folding import fold_board
 from knights._model.graph import BoardGraph, Vertices, graph_of
 from knights._model.problem import Problem
 from knights._model.squares import Square
+from knights._model.symmetry import on_vertices, symmetry_group
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 from knights._search.board_search import Batch, BoardSearch
