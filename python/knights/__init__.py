@@ -24,6 +24,7 @@ Classes:
     Search          the backtracker's stack, to watch or steer
 
 A board is 8, (6, 8), "6x8" or a Board. A square is "b6", or (row, col) from 0 at the top left.
+`knights.graphs` counts, lists and finds the tours of any graph.
 """
 
 # Each name is imported at its first use, so that the command can catch Ctrl-C while NumPy loads.
@@ -53,6 +54,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from knights import graphs as graphs
     from knights._count import count_table, count_tours
     from knights._errors import (
         InputError,
@@ -97,6 +99,8 @@ else:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
+        if name == "graphs":
+            return import_module(f"{__name__}.graphs")
         if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

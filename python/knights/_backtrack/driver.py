@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._backtrack.stack import MoveOrder, Stack, Ties, is_spent, make_stack, slice_work
-from knights._model.graph import GraphProblem
+from knights._model.graph import GraphProblem, Vertices
 from knights._run.backend import Backend
 
 EXHAUSTED_REASON = "an exhaustive search tried every possibility, and each came to a dead end"
@@ -156,6 +156,14 @@ class Backtracker:
             if not self.advance(math.inf, self._rows):
                 self._heartbeat()
         return self._rows[: self.found - self.handed_out]
+
+    def paths(self, batch: NDArray[np.uint8]) -> Vertices:
+        """The tours of the latest batch, as rows of vertices."""
+        steps = np.empty((self.task.size, len(batch)), np.int32)
+        steps[0] = self.stack.vertex_at(1)
+        for step, directions in enumerate(batch.T):
+            steps[step + 1] = self.task.graph.neighbours[steps[step], directions]
+        return steps.T
 
     def _untried_start(self) -> int | None:
         while self._next_start is None or self._next_start in self.tried_starts:

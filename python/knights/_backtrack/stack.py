@@ -88,7 +88,7 @@ def refusal(graph: Graph) -> LimitError | None:
     """Why no stack can hold the graph, if none can."""
     if graph.size > MAX_VERTICES:
         limit = f"{MAX_VERTICES:,} {graph.nouns}, not {graph.size:,}"
-    elif graph.neighbours.shape[1] > MAX_NEIGHBOURS and graph.degrees.max() > MAX_NEIGHBOURS:
+    elif graph.width > MAX_NEIGHBOURS and graph.degrees.max() > MAX_NEIGHBOURS:
         hub = int(graph.degrees.argmax())
         limit = f"{MAX_NEIGHBOURS} neighbours, but {graph.name(hub)} has {graph.degrees[hub]:,}"
     else:
@@ -119,7 +119,7 @@ def _sorted_moves(graph: Graph, order: MoveOrder, ties: Ties, backend: Backend) 
         ranks = -graph.remoteness()
     else:
         ranks = graph.degrees if order == "accessibility" else np.zeros(graph.size, np.int64)
-    directions = np.array(ties or range(graph.neighbours.shape[1]), np.int32)
+    directions = np.array(ties or range(graph.width), np.int32)
     moves = kernel("backtrack.moves", backend).Moves
     return moves(graph.neighbours, int(graph.degrees.max()), graph.colours, ranks, directions)
 

@@ -8,6 +8,7 @@ from knights._count.runs import without_clues
 from knights._count.searching import count_by_backtracking, estimate_steps
 from knights._errors import InputError, LimitError
 from knights._model.cycles import cycle_graph
+from knights._model.graph import AnyProblem
 from knights._model.problem import Problem
 from knights._obstacles import find_obstacle
 from knights._run.allowance import ALLOW_MORE, NEGLIGIBLE_BYTES
@@ -43,7 +44,7 @@ class Known(NamedTuple):
 
 
 class Backtracking(NamedTuple):
-    problem: Problem
+    problem: AnyProblem
     settings: Settings
 
     @property
@@ -52,8 +53,7 @@ class Backtracking(NamedTuple):
 
     def threads_that_fit(self) -> int:
         """Each thread has a stack of its own, which matters only on a vast board."""
-        board, settings = self.problem.board, self.settings
-        need = STACK_CELL_BYTES * board.rows * board.cols
+        settings, need = self.settings, STACK_CELL_BYTES * self.problem.size
         if need < NEGLIGIBLE_BYTES:
             return settings.threads
         allowance = settings.allowance()
@@ -102,13 +102,19 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
         return SymmetricCount(problem, settings, choose_counter)
     search = Backtracking(problem, settings)
     if rest is None:
-        return search if settings.method == "backtrack" else _unless_endless(search)
+        return search if settings.method == "backtrack" else unless_endless(search)
     if problem.clues and find_obstacle(rest):
         return Known(0)
     if rest.size == 1:
         return Known(1)
     is_sparse = rest.board.leaper and not rest.board.wrap  # or even a tiny board has many tours
     tiny = rest.size <= (TINY_SQUARES[settings.backend] if is_sparse else 6)
+    return choose_method(search, rest, tiny, sweep_only)
+
+
+def choose_method(search: Backtracking, rest: AnyProblem, tiny: bool, sweep_only: bool) -> Counter:
+    """That search, or a sweep of `rest`, which has as many tours and no clues."""
+    problem, settings = search
     if settings.method == "backtrack" or (tiny and not sweep_only):
         return search
 
@@ -130,11 +136,11 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
     return sweep
 
 
-def _can_be_estimated(problem: Problem) -> bool:
+def _can_be_estimated(problem: AnyProblem) -> bool:
     return problem.size <= MAX_SEARCH_SQUARES
 
 
-def _unless_endless(search: Backtracking) -> Backtracking:
+def unless_endless(search: Backtracking) -> Backtracking:
     seconds = search.seconds()
     if seconds > search.patience:
         raise LimitError(

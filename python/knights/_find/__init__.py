@@ -8,7 +8,6 @@ from knights._model.squares import SquareLike
 from knights._model.symmetry import Symmetry, with_symmetry
 from knights._model.tour import Tour
 from knights._run.backend import Backend, BackendChoice, choose_backend
-from knights._run.checks import check_integer
 from knights._run.deadline import Deadline
 
 
@@ -40,8 +39,7 @@ def find_tour(
 
 def solve(problem: Problem, *, seed: int | None, deadline: Deadline, backend: Backend) -> Tour:
     """`find_tour`, for a problem that is already checked."""
-    from knights._find.context import Context, scramble
+    from knights._find.context import make_context
     from knights._find.ladder import climb
 
-    number = 0 if seed is None else check_integer("seed", seed, least=0) + 1
-    return climb(problem, Context(scramble(number), deadline, backend))
+    return climb(problem, make_context(seed, deadline, backend))

@@ -8,14 +8,14 @@ from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._find.context import Context
 from knights._find.race import Racer
 from knights._model.cycles import cycle_graph
-from knights._model.problem import Problem
+from knights._model.graph import AnyProblem
 from knights._run.settings import make_settings
 
 _FIRST_SECONDS = 0.03
 _GROWTH = 3  # a sweep that is cut short must begin again, so the laps grow quickly
 
 
-def disprove(problem: Problem, context: Context) -> Racer:
+def disprove(problem: AnyProblem, context: Context) -> Racer:
     slowness = STEPS_PER_SECOND["compiled"] / STEPS_PER_SECOND[context.backend]
     seconds = _FIRST_SECONDS
     while True:

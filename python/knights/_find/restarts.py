@@ -35,7 +35,7 @@ def backtrack(problem: GraphProblem, context: Context) -> Racer:
 def keep_restarting(problem: GraphProblem, context: Context) -> Racer:
     """Ever longer searches, each with ties and starts in an order that the seed picks."""
     chance, graph = random.Random(context.seed), problem.graph
-    ties = list(range(graph.neighbours.shape[1]))
+    ties = list(range(graph.width))
     for attempt in count():
         context.deadline.check()
         # With one end given, a search from the other would have to try every vertex as a start.

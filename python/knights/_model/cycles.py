@@ -5,17 +5,16 @@ joined to each given end, by an edge that must be used, and to each vertex where
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, attacks, presence, require_at_most
-from knights._model.graph import NO_CELL, neighbour_table
+from knights._model.board import Board, presence, require_at_most, shifts_of
+from knights._model.graph import NO_CELL, AnyProblem, GraphProblem, graph_of, on_graph
 from knights._model.piece import jumps_of
-from knights._model.problem import Problem
 from knights._model.symmetry import permutation, symmetries_of
 from knights._run.allowance import ALLOW_MORE, Allowance
 
@@ -104,41 +103,36 @@ def two_colouring(neighbours: list[list[int]]) -> list[int] | None:
     return colours
 
 
-def _tours_per_cycle(problem: Problem) -> int:
-    """A cycle is two tours if nothing fixes which way round it is walked."""
-    if problem.closed and problem.start is not None and problem.end is not None:
-        return int(problem.size >= 3 and attacks(problem.board, problem.start, problem.end))
-    ends_given = (problem.start is not None) + (problem.end is not None)
-    return 2 if ends_given == (1 if problem.closed else 0) else 1
-
-
-def cycle_graph(problem: Problem, allowance: Allowance) -> CycleGraph:
-    """The graph of a problem with no clues. Its vertices are the squares in reading order."""
+def cycle_graph(problem: AnyProblem, allowance: Allowance) -> CycleGraph:
+    """The graph of a problem with no clues. A board gives it hints."""
+    if isinstance(problem, GraphProblem):
+        return _as_cycles(problem)
     board = problem.board
     require_at_most(board, MAX_CELLS, "counting")
-    need = CELL_BYTES * board.rows * board.cols
+    need = CELL_BYTES * board.rows * board.cols * max(8, len(shifts_of(board))) // 8
     allowance.require(f"even planning to count the {problem}", need, ALLOW_MORE)
     present = presence(board)
     vertex_at = np.where(present, np.cumsum(present, dtype=np.int32).reshape(present.shape) - 1, -1)
-    table = neighbour_table(board)
-    cells, directions = np.nonzero(table > np.arange(len(table))[:, np.newaxis])
-    edges = vertex_at.ravel()[np.stack([cells, table[cells, directions]], axis=1)]
-
-    # With both ends given, and a move apart, every tour is closed: so it is counted as open.
-    ends = [int(vertex_at[end]) for end in (problem.start, problem.end) if end is not None]
-    is_open = not problem.closed or len(ends) == 2
-    return CycleGraph(
-        problem.size,
-        edges,
-        is_open,
-        tuple(ends) if is_open else (),
-        _tours_per_cycle(problem),
-        str(problem),
-        problem.as_json(),
+    return replace(
+        _as_cycles(on_graph(problem, graph_of(board))),
+        title=str(problem),
+        problem=problem.as_json(),
         orders=partial(_row_by_row, vertex_at),
         images=partial(_images, board, vertex_at.ravel()),
         is_planar=board.wrap != "torus" and len(jumps_of(board.leapers)) == 4,
     )
+
+
+def _as_cycles(problem: GraphProblem) -> CycleGraph:
+    edges = problem.graph.edge_list()
+    ends = tuple(end for end in (problem.start, problem.end) if end is not None)
+    if problem.closed and len(ends) == 2:
+        # If the ends are a move apart, every tour is closed: so it is counted as open.
+        is_open, tours_each = True, int(problem.size >= 3 and (edges == sorted(ends)).all(1).any())
+    else:
+        # A cycle is two tours if nothing fixes which way round it is walked.
+        is_open, tours_each = not problem.closed, 2 if len(ends) == problem.closed else 1
+    return CycleGraph(problem.size, edges, is_open, ends * is_open, tours_each, str(problem))
 
 
 def _row_by_row(vertex_at: NDArray[np.int32]) -> Iterator[Vertices]:

@@ -31,6 +31,7 @@ class Graph:
 
     def __init__(self, neighbours: Vertices, colours: NDArray[np.int8] | None) -> None:
         self.size = len(neighbours)
+        self.width: int = neighbours.shape[1]  # no vertex has more neighbours
         self.neighbours = neighbours  # by vertex and direction, or NO_VERTEX
         self.colours = colours  # 0 or 1, such that every edge has both; or None
 
@@ -40,6 +41,11 @@ class Graph:
             "vd->v", self.neighbours != NO_VERTEX, dtype=np.int64
         )
         return degrees
+
+    def edge_list(self) -> Vertices:
+        """A row for each, with the lower vertex first."""
+        ones, directions = np.nonzero(self.neighbours > np.arange(self.size)[:, np.newaxis])
+        return np.stack([ones, self.neighbours[ones, directions]], axis=1, dtype=np.int32)
 
     def remoteness(self) -> NDArray[np.int64]:
         """How far out each vertex lies. A search does well to take the outermost first."""
@@ -55,7 +61,7 @@ class BoardGraph(Graph):
     def __init__(self, board: Board) -> None:
         self.board = board
         self._cells = np.flatnonzero(presence(board))
-        neighbours = neighbour_table(board)
+        neighbours = _neighbour_table(board)
         if board.holes:
             vertex_at = np.full(len(neighbours) + 1, NO_VERTEX, np.int32)  # the last is NO_CELL's
             vertex_at[self._cells] = np.arange(len(self._cells))
@@ -109,6 +115,13 @@ class GraphProblem(NamedTuple):
         """Whether a cycle counts once, rather than from each vertex and both ways round."""
         return self.closed and self.start is None and self.end is None and not self.clues
 
+    def __str__(self) -> str:
+        ends = ("from", self.start), ("to", self.end)
+        words = [f" {word} {self.graph.name(end)}" for word, end in ends if end is not None]
+        return (
+            f"{'closed ' * self.closed}tours of a graph of {self.size:,} vertices{''.join(words)}"
+        )
+
     def given(self) -> dict[int, int]:
         """The vertex of each step that has one: the start, the clues and the end."""
         steps = (1, self.start), *self.clues, (self.size, self.end)
@@ -130,6 +143,9 @@ class GraphProblem(NamedTuple):
         return GraphProblem(self.graph, self.end, self.start, self.closed, clues)
 
 
+AnyProblem: TypeAlias = Problem | GraphProblem
+
+
 def graph_of(board: Board) -> BoardGraph:
     return _cached_graph(board) if board.rows * board.cols <= MOST_CACHED else BoardGraph(board)
 
@@ -143,7 +159,7 @@ def on_graph(problem: Problem, graph: BoardGraph) -> GraphProblem:
     return GraphProblem(graph, start, end, problem.closed, clues)
 
 
-def neighbour_table(board: Board) -> NDArray[np.int32]:
+def _neighbour_table(board: Board) -> NDArray[np.int32]:
     """`table[cell, direction]` is the cell where that move lands, or `NO_CELL`."""
     present = presence(board)
     cells = np.arange(present.size, dtype=np.int32).reshape(present.shape)

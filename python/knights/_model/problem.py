@@ -1,8 +1,9 @@
-"""Turns the arguments of a call into one validated `Problem`, which every engine takes."""
+"""Turns the arguments of a call into one validated `Problem`."""
 
 import json
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from knights._errors import InputError
 from knights._model.board import Board, arguments_of, as_board, as_square, square_count
@@ -11,6 +12,8 @@ from knights._run.checks import check_flag, is_integer, shown
 
 if TYPE_CHECKING:
     from knights._model.symmetry import Symmetry
+
+Place = TypeVar("Place", Square, int)  # a square, or a vertex
 
 
 class Problem(NamedTuple):
@@ -80,54 +83,57 @@ def make_problem(
         )
     board = as_board(board)
     last = square_count(board)
-    steps = _read_clues(board, clues)
-    for name, step, value in (("start", 1, start), ("end", last, end)):
-        if value is not None:
-            square = as_square(board, value, name)
-            if steps.setdefault(step, square) != square:
-                raise InputError(
-                    f"{name} is {describe(square, board.rows)}, but the clues put step {step} on "
-                    f"{describe(steps[step], board.rows)}; a step has only one square"
-                )
-    _refuse_shared_squares(board, steps)
-    return Problem(
-        board,
-        start=steps.pop(1, None),
-        end=steps.pop(last, None),
-        closed=check_flag("closed", closed),
-        clues=tuple(sorted(steps.items())),
-    )
+    read, name = partial(as_square, board), partial(describe, rows=board.rows)
+    steps = given_places(last, start, end, clues, read, name, "square")
+    first, final = steps.pop(1, None), steps.pop(last, None)
+    return Problem(board, first, final, check_flag("closed", closed), tuple(steps.items()))
 
 
-def _read_clues(board: Board, clues: object) -> dict[int, Square]:
-    if clues is None:
-        return {}
-    if not isinstance(clues, Mapping):
+def given_places(
+    last: int,
+    start: object,
+    end: object,
+    clues: object,
+    read: Callable[[object, str], Place],
+    name: Callable[[Place], str],
+    noun: str,
+) -> dict[int, Place]:
+    """The square or vertex of each step that a caller gave, in order.
+
+    `read` checks one, given its role. Messages call it by its `name`, and any of them a `noun`.
+    """
+    steps = {step: read(value, f"clue {step}") for step, value in _read_clues(clues, last, noun)}
+    for role, step, value in (("start", 1, start), ("end", last, end)):
+        if value is not None and steps.setdefault(step, place := read(value, role)) != place:
+            raise InputError(
+                f"{role} is {name(place)}, but the clues put step {step} on "
+                f"{name(steps[step])}; a step has only one {noun}"
+            )
+    step_at: dict[Place, int] = {}
+    for step, place in sorted(steps.items()):
+        if (earlier := step_at.setdefault(place, step)) == step:
+            continue
+        if (earlier, step) == (1, last):
+            raise InputError(
+                f"start and end are both {name(place)}, but a tour visits each {noun} once; "
+                "for a tour that ends one move from its start, use closed=True (--closed)"
+            )
         raise InputError(
-            f"clues must map step numbers to squares, such as {{5: 'c3'}}, not {shown(clues)}"
+            f"the clues clash: steps {earlier} and {step} are both on {name(place)}, "
+            f"but a tour visits each {noun} once"
         )
-    last = square_count(board)
+    return dict(sorted(steps.items()))
+
+
+def _read_clues(clues: object, last: int, noun: str) -> list[tuple[int, object]]:
+    if clues is None:
+        return []
+    if not isinstance(clues, Mapping):
+        example = "squares, such as {5: 'c3'}" if noun == "square" else "vertices"
+        raise InputError(f"clues must map step numbers to {example}, not {shown(clues)}")
     for step in clues:
         if not is_integer(step) or not 1 <= step <= last:
             raise InputError(
                 f"a clue's step must be a whole number from 1 to {last}, not {shown(step)}"
             )
-    return {int(step): as_square(board, value, f"clue {step}") for step, value in clues.items()}
-
-
-def _refuse_shared_squares(board: Board, steps: dict[int, Square]) -> None:
-    step_at: dict[Square, int] = {}
-    for step, square in sorted(steps.items()):
-        earlier = step_at.setdefault(square, step)
-        if earlier == step:
-            continue
-        where = describe(square, board.rows)
-        if (earlier, step) == (1, square_count(board)):
-            raise InputError(
-                f"start and end are both {where}, but a tour visits each square once; "
-                "for a tour that ends one move from its start, use closed=True (--closed)"
-            )
-        raise InputError(
-            f"the clues clash: steps {earlier} and {step} are both on {where}, "
-            "but a tour visits each square once"
-        )
+    return [(int(step), value) for step, value in clues.items()]

@@ -41,12 +41,7 @@ class Source(NamedTuple):
 
     def sift(self, rows: NDArray[np.uint8], round_: int) -> tuple[list[Batch], bool]:
         """The sieve, with directions in place of vertices."""
-        neighbours = self.search.task.graph.neighbours
-        steps = np.empty((rows.shape[1] + 1, len(rows)), np.int32)
-        steps[0] = self.search.stack.vertex_at(1)
-        for step, directions in enumerate(rows.T):
-            steps[step + 1] = neighbours[steps[step], directions]
-        tours, is_last = self.sieve(steps.T, round_)
+        tours, is_last = self.sieve(self.search.paths(rows), round_)
         matches = self.whole.neighbours[tours[:, :-1]] == tours[:, 1:, np.newaxis]
         moves, starts = matches.argmax(axis=2).astype(np.uint8), tours[:, 0]
         batches = [
