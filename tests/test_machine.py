@@ -20,6 +20,7 @@ def container(tmp_path, monkeypatch):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"{text}\n")
         (tmp_path / "cgroup").write_text(f"7:cpuset:/other\n{membership}\n")
+        monkeypatch.setattr(machine, "HAS_CGROUPS", True)
         monkeypatch.setattr(machine, "CGROUPS", tmp_path)
         monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "cgroup")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from knights._errors import InputError
 from knights._run.checks import check_integer, is_integer, shown
 
+HAS_CGROUPS = sys.platform == "linux"
 CGROUPS = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
 MAX_THREADS = 1024
@@ -110,6 +111,8 @@ def _container_headroom() -> Iterator[int]:
 
 def _control_groups(controller: str) -> Iterator[tuple[int, Path]]:
     """The version and folder of this process's control group, and of each one above it."""
+    if not HAS_CGROUPS:
+        return
     try:
         memberships = [line.split(":", 2) for line in OWN_CGROUPS.read_text().splitlines()]
     except OSError:
