@@ -166,6 +166,8 @@ BOW_TIE = clique(range(19, 40)) | {at: range(20) for at in range(19)}
         ({0: [1, 2, 3]}, {}, "without vertex 0 the graph is in 3 pieces"),
         ({0: [1, 3], 1: [2, 4], 2: [0, 5]}, {}, "at least three: vertex 3, vertex 4, vertex 5"),
         ({at: range(9, 20) for at in range(9)}, {}, "a set of 11 vertices and the other 9"),
+        (BOW_TIE, {"start": 0, "end": 1}, "vertex 19 is the only way to some of the vertices"),
+        (clique(range(9)) | {at: range(9) for at in range(9, 20)}, {}, "every vertex two moves"),
         (PETERSEN, {"closed": True}, "exhaustive"),
     ],
 )

@@ -26,6 +26,7 @@ from knights import (
     iter_tours,
 )
 from knights._backtrack.stack import MOVE_ORDERS
+from knights._find.merging import Merger
 from knights._model.graph import graph_of
 from knights._model.symmetry import symmetries_of
 from problems import LEAPERS, SEVERAL_LEAPS, WRAPS, variants
@@ -166,8 +167,16 @@ def test_merging_alone_finds_the_same_tour_on_both_back_ends(board, closed, monk
     assert tour == find_tour(board, closed=closed, backend="python")
 
 
+def test_a_king_cannot_come_back_through_a_gap_in_a_wall():
+    board = Board(21, leaper="king", holes=[(10, col) for col in range(21) if col != 5])
+    assert oracle.is_tour(board, find_tour(board))
+    with pytest.raises(NoTourError, match=r"f11 .* is the only way to some of the squares"):
+        find_tour(board, closed=True, timeout=60)
+
+
 def test_no_cover_found_is_no_proof_where_there_are_odd_cycles(monkeypatch):
-    monkeypatch.setattr("knights._find.merging.Merger.cover", lambda merger: 0)
+    cover = Merger.cover
+    monkeypatch.setattr(Merger, "cover", lambda it: cover(it) if it.circuit.is_bipartite else 0)
     monkeypatch.setitem(sys.modules, "pysat", None)
     assert oracle.is_tour(TORUS, find_tour(TORUS, closed=True), closed=True)
 

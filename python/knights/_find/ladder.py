@@ -3,11 +3,12 @@
 import importlib.util
 
 from knights._backtrack.stack import refusal
-from knights._errors import LimitError, NoTourError, SearchTimeout
+from knights._errors import LimitError, SearchTimeout
 from knights._find.circuit import is_exact, make_circuit
 from knights._find.context import Context
 from knights._find.disproof import disprove
 from knights._find.merging import Merger, keep_merging
+from knights._find.proofs import look_for_cuts, refuse_without_cover
 from knights._find.race import Racer, race
 from knights._find.restarts import backtrack, keep_restarting
 from knights._find.sat import solve_by_sat
@@ -66,9 +67,8 @@ def climb_on_graph(problem: GraphProblem, context: Context, disproof: Racer | No
     """A tour of two or more vertices. `disproof` joins the exact searches, if there is one."""
     context.deadline.check()
     merger = Merger(make_circuit(problem), context)
-    stuck = merger.cover()
-    if stuck is not None and merger.circuit.is_bipartite:
-        raise NoTourError(_no_cover(problem, stuck))
+    if (stuck := merger.cover()) is not None:
+        refuse_without_cover(problem, merger.circuit, stuck, context)
     can_merge, too_large = stuck is None and is_exact(problem), refusal(problem.graph)
     if can_merge and merger.merge(_PATIENCE if too_large else _FIRST_PATIENCE):
         return merger.path()
@@ -83,6 +83,8 @@ def climb_on_graph(problem: GraphProblem, context: Context, disproof: Racer | No
             racers.append((solve_by_sat(problem, merger.circuit, context), 2))
     if can_merge and racers:  # alone, it would never end where there is no tour
         racers.append((keep_merging(merger), 1))
+    if problem.size <= MAX_SAT_VERTICES:
+        racers.append((look_for_cuts(problem, merger.circuit), 1))
     if disproof:
         racers.append((disproof, 2))
     try:
@@ -92,17 +94,6 @@ def climb_on_graph(problem: GraphProblem, context: Context, disproof: Racer | No
     if path is None:  # the backtracker would not have withdrawn
         raise LimitError(f"{too_large}{advice}")
     return path
-
-
-def _no_cover(problem: GraphProblem, stuck: int) -> str:
-    graph = problem.graph
-    ends = "" if problem.closed else ", or one at each end of the tour"
-    reason = f"there is no way to give every {graph.noun} two moves, one in and one out{ends}"
-    if problem.given():
-        reason = f"with the given {graph.nouns} at their steps, {reason}"
-    if stuck < problem.size:
-        reason += f": {graph.name(stuck)} can have its share only if another goes short"
-    return reason
 
 
 def _require_room(board: Board, most_cells: int, bytes_each: int, work: str) -> None:

@@ -13,7 +13,7 @@ def graph_obstacle(graph: LabelledGraph, problem: GraphProblem) -> str | None:
 
 def _piece_obstacle(graph: LabelledGraph, problem: GraphProblem) -> str | None:
     """Taking a vertex out of a tour leaves one piece, or two if it is inside an open tour."""
-    pieces = _pieces_without_each(graph.lists)
+    pieces = pieces_without_each(graph.lists)
     if None in pieces:
         one, other = graph.name(0), graph.name(pieces.index(None))
         return f"the graph is in pieces: no sequence of moves leads from {one} to {other}"
@@ -48,7 +48,7 @@ def _colour_obstacle(graph: LabelledGraph, problem: GraphProblem) -> str | None:
     )
 
 
-def _pieces_without_each(lists: list[list[int]]) -> list[int | None]:
+def pieces_without_each(lists: list[list[int]]) -> list[int | None]:
     """How many pieces each vertex's removal leaves; None for those that vertex 0 does not reach.
 
     In a depth-first search, a branch falls off with its parent if it has no edge to anything
