@@ -26,7 +26,7 @@ _ROW_AND_COLUMN = r"[(\[]?\s*(-?[0-9]{1,18})(?:\s*,\s*|\s+)(-?[0-9]{1,18})\s*[)\
 
 EXAMPLES = {
     "knights dialog": "ask for start squares on the chessboard",
-    "knights dialog 6 --closed": "answer with closed tours of 6x6",
+    "knights dialog 5 --closed --wrap torus": "answer with closed tours of a torus",
 }
 
 
@@ -49,7 +49,9 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
 def run(args: argparse.Namespace) -> int:
     if args.board == "-":
         raise InputError("the dialog reads squares from standard input, so the board needs a file")
-    problem = options.read_problem(args)
+    if args.jumps is not None and args.order is None:
+        raise InputError("--jumps needs an --order here, such as --order fixed")
+    problem = searching.read_problem(args)
     deadline, args.backend = Deadline(args.timeout), choose_backend(args.backend)
     if problem.start is not None:
         remark("the start marked on the board is set aside, since the dialog asks for one")
@@ -112,7 +114,9 @@ def _tour_from(start: Square, given: Problem, args: argparse.Namespace, deadline
         if args.order is None:
             return solve(problem, seed=None, deadline=deadline, backend=args.backend)
         refuse_if_impossible(problem)
-        search = BoardSearch(problem, args.order, args.backend, heartbeat=deadline.check)
+        search = BoardSearch(
+            problem, args.order, args.backend, jumps=args.jumps, heartbeat=deadline.check
+        )
         if tour := search.next_tour():
             return tour
     raise NoTourError(EXHAUSTED_REASON)

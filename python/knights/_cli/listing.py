@@ -59,7 +59,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> int:
-    problem = options.read_problem(args)
+    problem = searching.read_problem(args)
     with Output(args.output) as output:
         if is_picture(output.path):
             raise InputError("a list of tours is text; for a picture of one, use `knights find`")
@@ -130,7 +130,12 @@ class _Listing:
         if problem.symmetry or problem.distinct:
             return self._sifted_batches()
         search = BoardSearch(
-            problem, args.order, self._backend, prune=args.prune, heartbeat=self._check_time
+            problem,
+            args.order,
+            self._backend,
+            jumps=args.jumps,
+            prune=args.prune,
+            heartbeat=self._check_time,
         )
         self._searches = [search]
         if problem.cycles_once:
@@ -141,7 +146,9 @@ class _Listing:
 
     def _sifted_batches(self) -> Iterator[Batch]:
         problem, args, check = self._problem, self._args, self._check_time
-        sources = sources_of(problem, args.order, self._backend, prune=args.prune, heartbeat=check)
+        sources = sources_of(
+            problem, args.order, self._backend, jumps=args.jumps, prune=args.prune, heartbeat=check
+        )
         if not sources:
             raise NoTourError(why_no_fold(problem))
         self._searches = [source.search for source in sources]

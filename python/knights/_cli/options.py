@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from knights._cli.output import remark
 from knights._errors import InputError
-from knights._model.board import Board, as_square, read_sides
-from knights._model.piece import KNIGHT, Piece
+from knights._model.board import WRAPS, Board, as_square, read_sides
+from knights._model.piece import KNIGHT, PIECES, Piece, read_piece
 from knights._model.problem import Problem, make_problem
 from knights._model.squares import SquareLike, plain_text
 from knights._model.symmetry import SYMMETRIES, with_symmetry
@@ -36,7 +36,7 @@ class _KeepLast(argparse.Action):
         if namespace.leaper not in (None, values):
             remark(
                 f"--leaper {values} replaces --leaper {namespace.leaper}: "
-                "a piece has one jump, so give --leaper once"
+                f"for a piece with both, write --leaper {namespace.leaper}+{values}"
             )
         namespace.leaper = values
 
@@ -70,7 +70,14 @@ def add_shape(parser: argparse.ArgumentParser) -> None:
         help="squares to leave out, such as a1 h8 or 2,3 4,5",
     )
     parser.add_argument(
-        "--leaper", action=_KeepLast, metavar="A,B", help="the piece's jump (the knight's is 1,2)"
+        "--leaper",
+        action=_KeepLast,
+        metavar="PIECE",
+        help="a leap such as the knight's 1,2, several as in 1,2+1,3, or a name: "
+        + ", ".join(PIECES),
+    )
+    parser.add_argument(
+        "--wrap", choices=WRAPS, help="join the board's edges, to make a cylinder or a torus"
     )
 
 
@@ -144,7 +151,8 @@ def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clu
     from knights._text.reading import Given
 
     if args.board is None:
-        return Given(holes=args.holes, leaper=_read_leaper(args) if args.leaper else None), {}
+        leaper = None if args.leaper is None else _read_leaper(args)
+        return Given(holes=args.holes, leaper=leaper, wrap=args.wrap), {}
     if args.board == "-" and "-" in files:
         raise InputError("the tour and the board cannot both come from standard input")
     board, clues = _read_board(args)
@@ -181,14 +189,14 @@ def read_file(name: str) -> bytes:
 def _read_board(args: argparse.Namespace) -> tuple[Board, Clues]:
     leaper = _read_leaper(args)
     if sides := read_sides(args.board):
-        return Board(*sides, holes=args.holes, leaper=leaper), {}
+        return Board(*sides, holes=args.holes, leaper=leaper, wrap=args.wrap), {}
     if args.board != "-" and not os.path.lexists(args.board):
         raise InputError(
             f"the board {args.board!r} is neither a size, such as 8 or 6x8, nor a file"
         )
     from knights._text.boards import read_drawing
 
-    drawing = read_drawing(read_file(args.board), leaper, args.holes)
+    drawing = read_drawing(read_file(args.board), leaper, args.holes, args.wrap)
     remark(f"read {'standard input' if args.board == '-' else args.board} as {drawing}")
     return drawing.board, dict(drawing.clues)
 
@@ -200,4 +208,4 @@ def _read_clue(text: str) -> tuple[int, str]:
 
 
 def _read_leaper(args: argparse.Namespace) -> Piece:
-    return KNIGHT if args.leaper is None else Board(1, leaper=args.leaper).leapers
+    return KNIGHT if args.leaper is None else read_piece(args.leaper)

@@ -29,12 +29,27 @@ _HINTS = {
 def parse(commands: Sequence[ModuleType], argv: Sequence[str]) -> argparse.Namespace:
     if not argv or argv[0] == "help":
         argv = [*argv[1:2], "--help"]
-    args, extras = _parser(commands).parse_known_args(argv)
+    args, extras = _parser(commands).parse_known_args(_with_jumps_joined(argv))
     if "files" in args and not any(re.match("-.|[0-9]+$", word) for word in extras):
         args.files += extras  # argparse takes only the names that stand together
     elif extras:
         args.parser.error(f"unrecognized arguments: {' '.join(extras)}{_hint(argv, extras)}")
     return args
+
+
+def _with_jumps_joined(argv: Sequence[str]) -> list[str]:
+    """Make `--jumps 2,1 -1,2` one word, or argparse would take `-1,2` for an option."""
+    words: list[str] = []
+    for word in argv:
+        if (
+            words
+            and words[-1].partition("=")[0] == "--jumps"
+            and re.search("[0-9], *[-+0-9]", word)
+        ):
+            words[-1] += f" {word}" if "=" in words[-1] else f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def _parser(commands: Sequence[ModuleType]) -> argparse.ArgumentParser:

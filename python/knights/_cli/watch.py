@@ -66,7 +66,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> int:
-    problem, deadline = options.read_problem(args), Deadline(args.timeout)
+    problem, deadline = searching.read_problem(args), Deadline(args.timeout)
     if args.speed is not None and not args.speed > 0:
         raise InputError(f"speed must be a number of steps a second above 0, not {args.speed:g}")
     backend = choose_backend(args.backend)
@@ -78,7 +78,12 @@ def run(args: argparse.Namespace) -> int:
         if args.prune:
             refuse_if_impossible(problem)
         search = BoardSearch(
-            problem, args.order, backend, prune=args.prune, heartbeat=deadline.check
+            problem,
+            args.order,
+            backend,
+            jumps=args.jumps,
+            prune=args.prune,
+            heartbeat=deadline.check,
         )
         show = _Show(search, limit, deadline, output)
         if draws:

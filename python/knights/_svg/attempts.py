@@ -7,11 +7,11 @@ from knights._model.attempt import Attempt
 from knights._model.board import Board, attacks, require_at_most, square_count, squares_of
 from knights._model.squares import Square
 from knights._svg.canvas import INK, RED, Point, squares_outline
+from knights._svg.outlines import move_outline
 from knights._svg.paths import (
     COLOURS,
     board_canvas,
     disc,
-    move_outline,
     pen_width,
     step_font,
     strokes,

@@ -76,6 +76,7 @@ class Canvas:
             self._add_grid()
         else:
             self._add_chequers()
+        self.add_joins()
 
     def add_caption(self, words: str, colour: str = INK) -> None:
         """Add a paragraph below all that is there."""
@@ -83,6 +84,16 @@ class Canvas:
         for line in wrapped(words, self.width - self.left - _EDGE, LABEL):
             self.add(text(self.left, self.height, line, LABEL, colour, "start"))
             self.height += LABEL + 5
+
+    def add_joins(self) -> None:
+        """A dashed line just outside each edge that is joined to the opposite one."""
+        if self.board.wrap is None:
+            return
+        sides = "".join(f"M{x:g} {_EDGE}V{self.bottom:g}" for x in (self.left - 3, self.right + 3))
+        ends = "".join(f"M{self.left} {y:g}H{self.right:g}" for y in (_EDGE - 3, self.bottom + 3))
+        joins = {"left-right": sides, "top-bottom": ends}.get(self.board.wrap, sides + ends)
+        colour = "#000" if self.bare else MUTED
+        self.add(f'<path d="{joins}" fill="none" stroke="{colour}" stroke-dasharray="5 4"/>')
 
     def _add_grid(self) -> None:
         rows, cols = self.board.rows, self.board.cols

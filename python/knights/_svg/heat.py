@@ -42,6 +42,7 @@ def heat_map(board: Board, table: NDArray[np.object_]) -> str:
             tile = f"<g>{exact}{tile}{words}</g>"
         canvas.add(tile)
     canvas.add_holes()
+    canvas.add_joins()
     if least < most:
         _add_legend(canvas, colours, least, most)
     return canvas.svg()

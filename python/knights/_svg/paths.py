@@ -5,16 +5,14 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from knights._model.board import Board, describe_board, piece_name, shifts_of
+from knights._model.board import Board, describe_board, piece_name
 from knights._model.squares import Square, algebraic
 from knights._model.tour import Tour
-from knights._model.tour_check import Path, directions_along
+from knights._model.tour_check import Path
 from knights._model.walk import PIECE
 from knights._run.checks import check_choice
 from knights._svg.canvas import INK, LEGIBLE, Canvas, Point, blend, font_to_fit, text
+from knights._svg.outlines import move_outline, path_outline
 
 Style: TypeAlias = Literal["numbered", "lines"]
 STYLES: tuple[Style, ...] = ("numbered", "lines")
@@ -73,10 +71,6 @@ def strokes(canvas: Canvas, pen: float, lines: Iterable[str]) -> str:
     )
 
 
-def move_outline(board: Board, origin: Square, target: Square) -> str:
-    return f"M{origin[1]} {origin[0]}L{target[1]} {target[0]}"
-
-
 def disc(
     canvas: Canvas, square: Point, words: str, font: float | None, colour: str, solid: bool = False
 ) -> str:
@@ -121,7 +115,7 @@ def _add_path(canvas: Canvas, path: Path, *, closed: bool, animate: bool) -> Non
         canvas.add(disc(canvas, end, "", None, "#000"), disc(canvas, start, "", None, "#000", True))
     if animate:
         # The motion is relative, so a viewer that cannot animate shows the knight at the start.
-        route = _outline(board, path, origin=start)
+        route = path_outline(board, path, origin=start)
         canvas.add(knight(canvas, start, f'<animateMotion path="{route}" {loop}/>'))
 
 
@@ -131,7 +125,7 @@ def _lines(board: Board, path: Path, colours: Sequence[str], loop: str) -> Itera
     stretches = max(min(moves, _SHADES), math.ceil(moves / PIECE), 1)
     bounds = sorted({moves * index // stretches for index in range(stretches + 1)})
     for first, last in itertools.pairwise(bounds):
-        outline = _outline(board, path[first : last + 1])
+        outline = path_outline(board, path[first : last + 1])
         line = f'path d="{outline}" stroke="{blend(colours, first / max(1, moves - 1))}"'
         if loop:
             yield f'<{line} opacity=".15"/>'
@@ -142,13 +136,6 @@ def _lines(board: Board, path: Path, colours: Sequence[str], loop: str) -> Itera
             )
         else:
             yield f"<{line}/>"
-
-
-def _outline(board: Board, path: Path, origin: Square = (0, 0)) -> str:
-    jumps, start = shifts_of(board), path[0] - origin
-    words: NDArray[np.bytes_] = np.array([b" %d %d" % (across, down) for down, across in jumps])
-    moves = words[directions_along(board, path)].tobytes().replace(b"\0", b"")
-    return f"M{start[1]} {start[0]}l{moves.replace(b' -', b'-').decode().lstrip()}"
 
 
 def _add_ends(canvas: Canvas, ends: dict[int, Square], font: float | None) -> None:

@@ -15,12 +15,12 @@ from knights._model.position import Position
 from knights._model.squares import algebraic
 from knights._run.checks import counted
 from knights._svg.canvas import INK, LABEL, MUTED, NOTEBOOK_CELLS, RED, label, text
+from knights._svg.outlines import move_outline
 from knights._svg.paths import (
     COLOURS,
     board_canvas,
     disc,
     knight,
-    move_outline,
     pen_width,
     step_font,
     strokes,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from knights._model.board import Board, describe_board, require_at_most, squares_of
 from knights._model.squares import Square
 from knights._model.tour import Tour
-from knights._svg.canvas import NOTEBOOK_CELLS, card, font_to_fit, text
+from knights._svg.canvas import NOTEBOOK_CELLS, card, font_to_fit, text, wrapped
 
 PAGE_WIDTH, PAGE_HEIGHT = 595, 842  # A4, in points
 
@@ -68,11 +68,16 @@ def _pages(grids: Sequence[Grid], heading: str, line: str, least_cell: int) -> I
         (width / across - _GAP) / board.cols,
         (height / down - _NUMBER - _GAP) / board.rows,
     )
-    font = min(10.5, font_to_fit(len(line), 1.25 * (width - _GAP)))  # Prose sets tighter.
+    font = 10.0
+    while len(lines := wrapped(line, width - _GAP, font)) > 2:
+        font *= 0.9
     for first in range(0, len(grids), across * down):
         page = [
             text(_MARGIN, _MARGIN, heading, 17, _BLACK, "start", bold=True),
-            text(_MARGIN, _MARGIN + 22, line, font, _BLACK, "start"),
+            *(
+                text(_MARGIN, _MARGIN + 21 + 13 * at, it, font, _BLACK, "start")
+                for at, it in enumerate(lines)
+            ),
         ]
         for index, grid in enumerate(grids[first : first + across * down]):
             left = _MARGIN + index % across * width / across
@@ -112,6 +117,8 @@ def _grid(grid: Grid, left: float, top: float, cell: float) -> Iterator[str]:
 
 def _enclosed_holes(board: Board) -> set[Square]:
     """Those that could be taken for empty squares. The others are left as blank paper."""
+    if board.wrap:  # A solver must count the holes on the way to a joined edge.
+        return set(board.holes)
     outside = [
         (row, col)
         for row, col in board.holes

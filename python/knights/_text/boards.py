@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from knights._errors import InputError
-from knights._model.board import Board, describe_board, square_count
+from knights._model.board import Board, Wrap, describe_board, square_count
 from knights._model.piece import KNIGHT, Piece
 from knights._model.squares import Square, describe
 from knights._run.checks import counted, shown
@@ -33,7 +33,9 @@ class Drawing(NamedTuple):
         return ", ".join(words) + (f" ({', '.join(self.meanings)})" if self.meanings else "")
 
 
-def read_drawing(source: object, leaper: Piece = KNIGHT, more_holes: Sequence[str] = ()) -> Drawing:
+def read_drawing(
+    source: object, leaper: Piece = KNIGHT, more_holes: Sequence[str] = (), wrap: Wrap | None = None
+) -> Drawing:
     text = decode(source, MAX_DRAWING)
     table = drawn_table(text.replace(KEY, ""))
     places = _places_of(table)
@@ -51,7 +53,7 @@ def read_drawing(source: object, leaper: Piece = KNIGHT, more_holes: Sequence[st
             places, marked, delimited=table.delimited, small_s="s" in marks, leaper=leaper
         )
     holes = [square for symbol in places if symbol != chosen for square in places[symbol]]
-    board = Board(*table.shape, holes=[*holes, *more_holes], leaper=leaper)
+    board = Board(*table.shape, holes=[*holes, *more_holes], leaper=leaper, wrap=wrap)
     meanings = [
         f"{name_of(symbol)} is a {'square' if symbol == chosen else 'hole'}"
         for symbol in sorted(places, key=lambda symbol: symbol != chosen)

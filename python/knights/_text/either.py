@@ -36,7 +36,7 @@ def read_tour_or_drawing(
 def _drawing_in(source: bytes, given: Given) -> Drawing | None:
     try:
         if given.board is None:
-            return read_drawing(source, given.leaper or KNIGHT, given.holes)
+            return read_drawing(source, given.leaper or KNIGHT, given.holes, given.wrap)
         drawing = read_drawing(source, given.board.leapers)
         fits = (drawing.board.rows, drawing.board.cols) == (given.board.rows, given.board.cols)
         return drawing._replace(board=given.board) if fits else None

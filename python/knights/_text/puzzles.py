@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from knights._model.board import Board, piece_name
+from knights._model.board import Board
+from knights._model.piece import KNIGHT
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._model.tour import Tour
 from knights._text.boards import KEY
 from knights._text.drawn_table import SOLUTIONS
+
+_JOINED = {"left-right": "left or right edge", "top-bottom": "top or bottom edge", "torus": "edges"}
 
 
 def puzzle_text(board: Board, clues: Mapping[int, Square]) -> str:
@@ -26,8 +29,12 @@ def _solution_text(solution: Tour, clues: Mapping[int, Square]) -> str:
 
 def rules_of(problem: Problem) -> str:
     """One line, with everything that the solver needs to be told."""
-    last, piece = problem.size, piece_name(problem.board)
-    rules = f"Fill in the numbers 1 to {last}, each a {piece}'s move from the one before."
+    board, last = problem.board, problem.size
+    leaps = " or ".join(f"{short} by {long}" for short, long in board.leapers)
+    move = "a knight's move" if board.leapers == KNIGHT else f"a leap of {leaps}"
+    rules = f"Fill in the numbers 1 to {last}, each {move} from the one before."
+    if board.wrap:
+        rules += f" Moves may cross the {_JOINED[board.wrap]}, and come back on the opposite side."
     if problem.closed:
         rules += f" The tour is closed: {last} is a move from 1."
     return rules
