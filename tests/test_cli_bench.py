@@ -19,7 +19,7 @@ def tasks(monkeypatch):
 def test_the_table_has_both_times_their_ratio_and_what_differs(tasks, monkeypatch, capsys):
     seconds = {"compiled": 0.02, "python": 3.0}
     monkeypatch.setattr(timings, "_best_time", lambda task, backend: (7, seconds[backend]))
-    tasks.append(timings.Task("counting", "a board", "the method", None))
+    tasks.append(timings.Workload("counting", "a board", "the method", None))
     assert main(["bench"]) == 0
     assert capsys.readouterr().out.splitlines() == [
         "one thread each      compiled      python   ratio",
@@ -37,7 +37,7 @@ def test_json_reports_a_run_on_each_back_end(tasks, capsys):
         used.append(backend)
         return count_tours((3, 4), backend=backend)
 
-    tasks.append(timings.Task("counting", "3x4", "nothing", count))
+    tasks.append(timings.Workload("counting", "3x4", "nothing", count))
     assert main(["bench", "--json"]) == 0
     [row] = json.loads(capsys.readouterr().out)["rows"]
     assert used == ["compiled", "python"]
@@ -46,7 +46,7 @@ def test_json_reports_a_run_on_each_back_end(tasks, capsys):
 
 
 def test_no_time_is_given_for_results_that_differ(tasks, capsys):
-    tasks.append(timings.Task("naming", "its own name", "everything", len))
+    tasks.append(timings.Workload("naming", "its own name", "everything", len))
     with pytest.raises(AssertionError, match="disagree on its own name: 8 and 6"):
         main(["bench"])
     assert not capsys.readouterr().out

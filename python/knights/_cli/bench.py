@@ -57,7 +57,9 @@ def _table(comparisons: Sequence["Comparison"]) -> str:
         for each in comparisons
     ]
     width = max(len(row[0]) for row in rows)
-    lines = [f"{work:{width}}{core:>12}{plain:>12}{ratio:>8}" for work, core, plain, ratio in rows]
+    lines = [
+        f"{work:{width}}{core:>12}{fallback:>12}{ratio:>8}" for work, core, fallback, ratio in rows
+    ]
     lines += ["", "What differs, apart from the language:"]
     lines += [f"  {each.task.name}: {each.task.difference}" for each in comparisons]
     return "".join(f"{line}\n" for line in lines)

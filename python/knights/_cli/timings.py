@@ -15,7 +15,7 @@ from knights._search import Search, iter_tours
 REPEAT_SECONDS = 0.5  # shorter work is repeated for this long, and its best time is kept
 
 
-class Task(NamedTuple):
+class Workload(NamedTuple):
     name: str
     work: str
     difference: str  # between what the two back ends do, apart from the language
@@ -23,7 +23,7 @@ class Task(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    task: Task
+    task: Workload
     compiled_seconds: float
     python_seconds: float
 
@@ -57,31 +57,31 @@ def _find(backend: Backend) -> int:
 
 
 TASKS = (
-    Task(
+    Workload(
         "backtracking",
         "every path from the centre of 5x5",
         "nothing: both make the same moves in the same order",
         _backtrack,
     ),
-    Task(
+    Workload(
         "listing",
         "10,000 tours of 8x8",
         "the moves are the same, but both make each Tour in Python",
         _list,
     ),
-    Task(
+    Workload(
         "count by backtracking",
         "all tours of 5x6",
         "the core ends each path on a bitboard, and recalls recent positions",
         _count_by_backtracking,
     ),
-    Task(
+    Workload(
         "count by sweep",
         "closed tours of 6x6",
         "the core keeps counts in dense blocks, and the fallback in a dictionary",
         _count_by_sweep,
     ),
-    Task(
+    Workload(
         "finding",
         "a closed tour of 100x100 with holes",
         "the method is the same, but both plan it in Python and NumPy",
@@ -90,7 +90,7 @@ TASKS = (
 )
 
 
-def compare(task: Task) -> Comparison:
+def compare(task: Workload) -> Comparison:
     """Time a task on one thread of each back end, and see that they agree."""
     compiled, compiled_seconds = _best_time(task, "compiled")
     python, python_seconds = _best_time(task, "python")
@@ -99,7 +99,7 @@ def compare(task: Task) -> Comparison:
     return Comparison(task, compiled_seconds, python_seconds)
 
 
-def _best_time(task: Task, backend: Backend) -> tuple[int, float]:
+def _best_time(task: Workload, backend: Backend) -> tuple[int, float]:
     best, stop = math.inf, time.perf_counter() + REPEAT_SECONDS
     while True:
         began = time.perf_counter()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._model.board import Board
-from knights._model.tour_check import Path
+from knights._model.tour_check import PathArray
 
 
 class Attempt(NamedTuple):
@@ -14,8 +14,8 @@ class Attempt(NamedTuple):
 
     board: Board
     steps: NDArray[np.int64]
-    squares: Path  # a (row, col) for each of the steps
+    squares: PathArray  # a (row, col) for each of the steps
 
 
-def attempt_along(board: Board, path: Path) -> Attempt:
+def attempt_along(board: Board, path: PathArray) -> Attempt:
     return Attempt(board, np.arange(1, len(path) + 1, dtype=np.int64), path)

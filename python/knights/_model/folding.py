@@ -87,13 +87,13 @@ class Fold(Graph):
 class Rotated:
     """The closed tours that the symmetry rotates.
 
-    A cycle needs three vertices. With fewer, it is a path from a twin of the first vertex round to
+    A cycle needs three vertices. With fewer, it is a path from a copy of the first vertex round to
     that vertex, and so comes once in each direction.
     """
 
-    def __init__(self, fold: Fold, has_twin: bool, is_always_odd: bool) -> None:
+    def __init__(self, fold: Fold, has_copy: bool, is_always_odd: bool) -> None:
         self.fold = fold
-        self.task = GraphProblem(fold, 0, 1) if has_twin else GraphProblem(fold, closed=True)
+        self.task = GraphProblem(fold, 0, 1) if has_copy else GraphProblem(fold, closed=True)
         self.is_always_odd = is_always_odd
 
     def lift(self, paths: Vertices, choice: int) -> tuple[Vertices, bool]:

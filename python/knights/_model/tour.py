@@ -11,7 +11,7 @@ from knights._model.board import Board, BoardLike, as_board, as_square, attacks,
 from knights._model.diagram import Diagram
 from knights._model.squares import Square, SquareLike, describe
 from knights._model.symmetry import Symmetry, check_symmetry
-from knights._model.tour_check import Path, as_path, checked_directions
+from knights._model.tour_check import PathArray, as_path, checked_directions
 from knights._model.walk import end_of_walk, step_grids, walk
 from knights._run.backend import backend
 from knights._run.checks import check_flag
@@ -196,7 +196,7 @@ def trusted_tour(board: Board, start: Square, directions: bytes) -> Tour:
     return tour
 
 
-def checked_tour(board: Board, path: Path, first_step: int) -> Tour:
+def checked_tour(board: Board, path: PathArray, first_step: int) -> Tour:
     """`Tour(board, path)`, for a path whose steps its author numbered from `first_step`."""
     directions = checked_directions(board, path, first_step)
     return trusted_tour(board, (int(path[0, 0]), int(path[0, 1])), directions)

@@ -21,12 +21,12 @@ from knights._model.squares import Square, describe, locate_square
 from knights._model.walk import PIECE
 from knights._run.checks import shown
 
-Path: TypeAlias = NDArray[np.integer[Any]]  # of shape (steps, 2)
+PathArray: TypeAlias = NDArray[np.integer[Any]]  # of shape (steps, 2)
 
 _NO_MOVE = 255
 
 
-def as_path(board: Board, squares: object) -> Path:
+def as_path(board: Board, squares: object) -> PathArray:
     """The squares of a caller's sequence, in any spelling. They may lie off the board."""
     if isinstance(squares, np.ndarray) and squares.dtype.kind in "iu" and squares.shape[1:] == (2,):
         return np.asarray(squares)
@@ -56,7 +56,7 @@ def _are_plain(pairs: list[Any]) -> bool:
     )
 
 
-def checked_directions(board: Board, path: Path, first_step: int = 1) -> bytes:
+def checked_directions(board: Board, path: PathArray, first_step: int = 1) -> bytes:
     """The direction of each move of a tour. Messages number the steps from `first_step`."""
     require_at_most(board, MAX_ARRAY_CELLS, "checking a tour")
     covered = _hole_marks(board)
@@ -78,7 +78,7 @@ def checked_directions(board: Board, path: Path, first_step: int = 1) -> bytes:
     raise InvalidTourError("; and ".join(map(str, faults)))
 
 
-def directions_along(board: Board, path: Path) -> NDArray[np.uint8]:
+def directions_along(board: Board, path: PathArray) -> NDArray[np.uint8]:
     """The direction of each move; `_NO_MOVE` where the piece cannot make it."""
     rows, cols = path.T.astype(np.int64, order="C")
     moves = ((rows[1:] - rows[:-1]) << 32) + (cols[1:] - cols[:-1])
@@ -96,7 +96,7 @@ def _hole_marks(board: Board) -> NDArray[np.bool_]:
     return marks
 
 
-def _cells_in_pieces(board: Board, path: Path) -> Iterator[tuple[int, NDArray[np.int64]]]:
+def _cells_in_pieces(board: Board, path: PathArray) -> Iterator[tuple[int, NDArray[np.int64]]]:
     """Each piece's first index, and its cells, with -1 for a square off the board."""
     for first in range(0, len(path), PIECE):
         rows, cols = path[first : first + PIECE].T.astype(np.int64, order="C")
@@ -104,7 +104,7 @@ def _cells_in_pieces(board: Board, path: Path) -> Iterator[tuple[int, NDArray[np
         yield first, np.where(inside, rows * board.cols + cols, -1)
 
 
-def _first_fault(board: Board, path: Path, bad_jump: int, first_step: int) -> str | None:
+def _first_fault(board: Board, path: PathArray, bad_jump: int, first_step: int) -> str | None:
     """`bad_jump` is the first index that no move leads to, or 0 if there is none."""
 
     def square_at(index: int) -> Square:
@@ -137,7 +137,7 @@ def _first_fault(board: Board, path: Path, bad_jump: int, first_step: int) -> st
     )
 
 
-def _first_taken(board: Board, path: Path) -> int | None:
+def _first_taken(board: Board, path: PathArray) -> int | None:
     """The first index whose square is off the board, a hole, or already visited."""
     taken = _hole_marks(board)
     for first, cells in _cells_in_pieces(board, path):

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from knights._model.board import Board, shifts_of
 from knights._model.piece import Jump, jumps_of
 from knights._model.squares import Square
-from knights._model.tour_check import Path, directions_along
+from knights._model.tour_check import PathArray, directions_along
 
 
-def path_outline(board: Board, path: Path, origin: Square = (0, 0)) -> str:
+def path_outline(board: Board, path: PathArray, origin: Square = (0, 0)) -> str:
     """The moves of a legal path, measured from `origin`."""
     shifts, directions = shifts_of(board), directions_along(board, path)
     words: NDArray[np.bytes_] = np.array([b" %d %d" % (across, down) for down, across in shifts])

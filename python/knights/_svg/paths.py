@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from knights._model.board import Board, describe_board, piece_name
 from knights._model.squares import Square, algebraic
 from knights._model.tour import Tour
-from knights._model.tour_check import Path
+from knights._model.tour_check import PathArray
 from knights._model.walk import PIECE
 from knights._run.checks import check_choice
 from knights._svg.canvas import INK, LEGIBLE, Canvas, Point, blend, font_to_fit, text
@@ -93,7 +93,7 @@ def knight(canvas: Canvas, square: Square, motion: str = "") -> str:
     )
 
 
-def _add_path(canvas: Canvas, path: Path, *, closed: bool, animate: bool) -> None:
+def _add_path(canvas: Canvas, path: PathArray, *, closed: bool, animate: bool) -> None:
     board, font = canvas.board, step_font(canvas, len(path))
     start, end = tuple(path[0].tolist()), tuple(path[-1].tolist())
     seconds = min(_SECONDS_A_MOVE * len(path), _LONGEST_ANIMATION)
@@ -119,7 +119,7 @@ def _add_path(canvas: Canvas, path: Path, *, closed: bool, animate: bool) -> Non
         canvas.add(knight(canvas, start, f'<animateMotion path="{route}" {loop}/>'))
 
 
-def _lines(board: Board, path: Path, colours: Sequence[str], loop: str) -> Iterator[str]:
+def _lines(board: Board, path: PathArray, colours: Sequence[str], loop: str) -> Iterator[str]:
     """The path in stretches, each of one shade. In an animation, each is drawn in its turn."""
     moves = len(path) - 1
     stretches = max(min(moves, _SHADES), math.ceil(moves / PIECE), 1)
