@@ -5,10 +5,10 @@ import importlib.util
 from knights._backtrack.stack import refusal
 from knights._errors import LimitError, SearchTimeout
 from knights._find.circuit import is_exact, make_circuit
+from knights._find.circuit_proofs import look_for_cuts, refuse_without_cover
 from knights._find.context import Context
 from knights._find.disproof import disprove
 from knights._find.merging import Merger, keep_merging
-from knights._find.circuit_proofs import look_for_cuts, refuse_without_cover
 from knights._find.race import Racer, race
 from knights._find.restarts import backtrack, keep_restarting
 from knights._find.sat import solve_by_sat
