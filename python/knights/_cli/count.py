@@ -17,6 +17,7 @@ from knights._count.table import alike_starts
 from knights._errors import InputError
 from knights._model.problem import Problem
 from knights._obstacles import find_obstacle
+from knights._run.checks import counted
 from knights._run.machine import show_bytes, show_seconds
 from knights._run.settings import METHODS, Settings, make_settings
 
@@ -24,6 +25,9 @@ EXAMPLES = {
     "knights count 8 --closed": "count the closed tours of the chessboard",
     "knights count 6 --table -o counts.svg": "draw the number of tours from each square",
 }
+
+LONG_SECONDS = 60
+SLOWEST_PACE = 2  # Shorter counts are not worth a trial of this machine's speed.
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
@@ -42,11 +46,9 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser.add_argument("--threads", type=int, metavar="N", help="by default, one a processor")
     parser.add_argument("--memory", metavar="SIZE", help="the most to use, such as 2GiB")
     parser.add_argument(
-        "--workdir", metavar="FOLDER", help="keep the layers on disk here, and resume from them"
+        "--workdir", metavar="FOLDER", help="keep the work so far here, and resume from it"
     )
-    parser.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on the Dask cluster that shares the --workdir"
-    )
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     parser.add_argument(
         "--estimate", action="store_true", help="only print the memory, disk and time it would take"
     )
@@ -66,8 +68,6 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--table counts from every square, so it takes no --start")
     if args.table and (args.symmetry or args.distinct):
         raise InputError("--table counts from each start, so it takes no --symmetry or --distinct")
-    if args.scheduler is not None and args.workdir is None:
-        raise InputError("--scheduler needs a --workdir that all its workers share")
 
     output = Output(args.output)
     with _settings(args) as settings, _any_number_of_digits():
@@ -75,12 +75,13 @@ def run(args: argparse.Namespace) -> int:
             _deliver(output, _estimate_text(problem, settings, args))
         elif not args.table:
             _explain(problem)
-            count = str(count_problem(problem, settings, None))
+            count = str(count_problem(problem, _announcing(settings, 1), None))
             _deliver(output, _json(problem, count=count) if args.json else f"{count}\n")
         else:
             from knights._svg import heat_map
 
-            table = tabulate_problem(problem, settings, None)
+            announcing = _announcing(settings, len(alike_starts(problem)))
+            table = tabulate_problem(problem, announcing, None)
             svg = heat_map(problem.board, table) if picture else None
             _deliver(output, _table_text(problem, table, args.json), svg)
     return Status.DONE
@@ -112,6 +113,21 @@ def _explain(problem: Problem) -> None:
         remark("each closed tour counts twice, once each way round from the start")
     elif problem.start is None and problem.end is None:
         remark("tours from every square count, so a tour and its reverse are two")
+
+
+def _announcing(settings: Settings, counts: int) -> Settings:
+    """Settings with which the first of some counts says if they are going to take long."""
+
+    def announce(seconds: float) -> None:
+        nonlocal counts
+        seconds, counts = counts * seconds, 0
+        if seconds > LONG_SECONDS / SLOWEST_PACE:
+            from knights._count.estimate import pace
+
+            if (seconds := seconds * pace(settings)) > LONG_SECONDS:
+                remark(f"the whole count should take about {show_seconds(seconds)}")
+
+    return settings._replace(announce=announce)
 
 
 @contextmanager
@@ -166,16 +182,19 @@ def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespac
         }
         rounded = {name: None if size is None else round(size) for name, size in sizes.items()}
         seconds = min(cost.seconds, sys.float_info.max)
-        return _json(problem, **rounded, seconds=seconds, threads=settings.threads)
+        return _json(
+            problem, **rounded, seconds=seconds, threads=settings.threads, slices=cost.slices
+        )
 
     memory = f"about {show_bytes(cost.memory)}" if cost.memory else "next to none"
     disk = "none"
     if cost.folder_memory is not None and cost.disk is not None:
         memory += f", or {show_bytes(cost.folder_memory)} with --workdir"
-        disk = f"about {show_bytes(cost.disk)} with --workdir"
-    threads = f"{settings.threads} thread{'s' * (settings.threads > 1)}"
+        disk = f"about {show_bytes(cost.disk)} with --workdir" if cost.disk else disk
+    threads = counted(settings.threads, "thread")
+    slices = f", in {counted(cost.slices, 'slice')}" if cost.slices else ""
     return (
         f"memory: {memory} ({show_bytes(settings.allowance().total)} may be used)\n"
         f"disk:   {disk}\n"
-        f"time:   about {show_seconds(cost.seconds)} on {threads}\n"
+        f"time:   about {show_seconds(cost.seconds)} on {threads}{slices}\n"
     )

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from knights._count.method import choose_counter
 from knights._count.runs import without_clues
 from knights._errors import LimitError
 from knights._model.board import Board
 from knights._model.problem import Problem
-from knights._run.settings import Cost, Method, Settings
+from knights._run.settings import Cost, Method, Settings, make_settings
 
 # Counts of about a tenth of a second, which show how this machine compares with the model's.
 _TRIALS = {
@@ -20,7 +21,7 @@ _TRIALS = {
 def estimate_cost(problems: Iterable[Problem], settings: Settings) -> Cost:
     """The cost of counting each of `problems` in turn, with the time for all threads here."""
     cost = Cost.in_turn([_cost(problem, settings) for problem in problems])
-    return cost._replace(seconds=cost.seconds * _slowness(settings) / settings.threads)
+    return cost._replace(seconds=cost.seconds * pace(settings))
 
 
 def _cost(problem: Problem, settings: Settings) -> Cost:
@@ -28,12 +29,15 @@ def _cost(problem: Problem, settings: Settings) -> Cost:
         return choose_counter(problem, settings).cost
     except LimitError:  # "auto" would refuse, but the question is what it would take
         method: Method = "backtrack" if without_clues(problem) is None else "sweep"
-        return choose_counter(problem, settings._replace(method=method, memory=None)).cost
+    with suppress(LimitError):
+        return choose_counter(problem, settings._replace(method=method)).cost
+    return choose_counter(problem, settings._replace(method=method, memory=None)).cost
 
 
-def _slowness(settings: Settings) -> float:
-    plain = settings._replace(method="sweep", threads=1, memory=None, workdir=None, executor=None)
-    trial = choose_counter(_TRIALS[settings.backend], plain)
+def pace(settings: Settings) -> float:
+    """The seconds that all the threads take here for one second of a `Cost`."""
+    alone = make_settings("sweep", settings.backend, threads=1)
+    trial = choose_counter(_TRIALS[settings.backend], alone)
     expected, began = trial.cost.seconds, time.perf_counter()
     trial.count(lambda fraction: None)
-    return (time.perf_counter() - began) / expected
+    return (time.perf_counter() - began) / expected / settings.parallelism

@@ -76,6 +76,11 @@ class Backtracking(NamedTuple):
 
     def count(self, report: Report) -> int:
         settings = self.settings
+        if (
+            settings.announce
+            and TINY_SQUARES[settings.backend] < self.problem.size <= MAX_SEARCH_SQUARES
+        ):
+            settings.announce(self.seconds())
         return count_by_backtracking(
             self.problem,
             backend=settings.backend,
@@ -87,12 +92,13 @@ class Backtracking(NamedTuple):
 
 def choose_counter(problem: Problem, settings: Settings) -> Counter:
     """The method asked for, or else the cheaper one."""
-    sweep_only = settings.method == "sweep" or settings.workdir is not None
+    sweep_only = settings.method == "sweep" or (settings.workdir or settings.executor) is not None
     rest = without_clues(problem)
     if sweep_only and rest is None:
         raise InputError(
             "the sweep knows no step numbers, so it can use clues only for the first steps and "
-            "the last, with no gap; count with method 'backtrack' or 'auto', and no workdir"
+            "the last, with no gap; count with method 'backtrack' or 'auto', "
+            "and no workdir or executor"
         )
     if find_obstacle(problem):
         return Known(0)
@@ -124,13 +130,13 @@ def choose_method(search: Backtracking, rest: AnyProblem, tiny: bool, sweep_only
         return prepare_sweep(cycle_graph(rest, settings.allowance()), settings)
     try:
         sweep = prepare_sweep(cycle_graph(rest, settings.allowance()), settings)
-        sweep.check_limits()
+        seconds = sweep.seconds
     except LimitError:
         # Clues may leave few enough tours to search for, on a board of any size.
         if (problem.clues or _can_be_estimated(problem)) and search.takes_less(search.patience):
             return search
         raise
-    seconds, search = sweep.cost.seconds, Backtracking(rest, settings)
+    search = Backtracking(rest, settings)
     if seconds > QUICK_SECONDS and _can_be_estimated(rest):
         return search if search.takes_less(seconds / SEARCH_MARGIN) else sweep
     return sweep

@@ -8,7 +8,7 @@ from knights._model.board import require_at_most, squares_of
 from knights._model.problem import Problem
 from knights._model.squares import Square, algebraic
 from knights._model.symmetry import mirrored_starts
-from knights._run.progress import Report
+from knights._run.progress import Report, part_of
 from knights._run.settings import Settings
 
 MAX_CELLS = 1 << 20
@@ -32,8 +32,9 @@ def _count_each(problem: Problem, settings: Settings, report: Report) -> NDArray
         own = settings
         if settings.workdir is not None:
             own = settings._replace(workdir=settings.workdir / algebraic(squares[0], board.rows))
+        part = part_of(report, done / len(classes), (done + 1) / len(classes))
         counter = choose_counter(problem._replace(start=squares[0]), own)
-        table[tuple(np.transpose(squares))] = counter.count(_part(report, done, len(classes)))
+        table[tuple(np.transpose(squares))] = counter.count(part)
     return table
 
 
@@ -45,7 +46,3 @@ def alike_starts(problem: Problem) -> list[list[Square]]:
     if problem.cycles_once:  # every cycle passes through every square
         return [list(squares_of(problem.board))]
     return list(mirrored_starts(problem))
-
-
-def _part(report: Report, done: int, parts: int) -> Report:
-    return lambda fraction: report((done + fraction) / parts)

@@ -59,22 +59,30 @@ class CycleGraph:
         return (*order.tolist(), *[self.apex] * self.is_open)
 
     @cached_property
-    def neighbours(self) -> list[tuple[int, ...]]:
+    def neighbours(self) -> list[list[int]]:
         """Each vertex's, and then the apex's, with one entry for each edge."""
-        lists: list[list[int]] = [[] for _ in range(self.size)]
-        for one, other in self.edges.tolist():
-            lists[one].append(other)
-            lists[other].append(one)
+        lists = self._lists()
         if self.is_open:
-            lists.append(self._possible_ends(two_colouring(lists)))
+            lists.append(self._possible_ends(self.colours))
             for end in lists[self.apex]:
                 lists[end].append(self.apex)
-        return [tuple(sorted(vertices)) for vertices in lists]
+        return lists
+
+    @cached_property
+    def colours(self) -> list[int] | None:
+        return two_colouring(self._lists())
 
     @property
     def start(self) -> int | None:
         """The vertex that must be joined to the apex. With two ends, the apex has no choice."""
         return self.ends[0] if len(self.ends) == 1 else None
+
+    def _lists(self) -> list[list[int]]:
+        lists: list[list[int]] = [[] for _ in range(self.size)]
+        for one, other in zip(*self.edges.T.tolist(), strict=True):
+            lists[one].append(other)
+            lists[other].append(one)
+        return lists
 
     def _possible_ends(self, colours: list[int] | None) -> list[int]:
         """Where there are two colours, a tour takes them by turns."""

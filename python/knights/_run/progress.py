@@ -37,6 +37,11 @@ def reporting(progress: object, title: object) -> Iterator[Report]:
         )
 
 
+def part_of(report: Report, first: float, last: float) -> Report:
+    """The report for a part of some work, which takes it from one fraction to another."""
+    return lambda fraction: report(min(last, first + (last - first) * fraction))
+
+
 def error_terminal_size() -> tuple[int, int]:
     """The columns and lines of standard error, which may be a terminal when the output is not."""
     try:

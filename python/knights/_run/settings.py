@@ -1,6 +1,7 @@
 """How a count is to be run: its validated keywords, and what a run would cost."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 Method: TypeAlias = Literal["auto", "sweep", "backtrack"]
 METHODS: tuple[Method, ...] = ("auto", "sweep", "backtrack")
+WORKER_SHARE = 0.7  # of its memory limit; Dask pauses a worker at 0.8
 
 
 class Cost(NamedTuple):
@@ -25,6 +27,7 @@ class Cost(NamedTuple):
     memory: float = 0  # bytes, with no work folder
     folder_memory: float | None = None  # bytes, with one, where one can be used
     disk: float | None = None
+    slices: int | None = None
 
     @staticmethod
     def in_turn(costs: list["Cost"]) -> "Cost":
@@ -34,6 +37,7 @@ class Cost(NamedTuple):
             max((cost.memory for cost in costs), default=0),
             max((it.folder_memory for it in costs if it.folder_memory is not None), default=None),
             max((cost.disk for cost in costs if cost.disk is not None), default=None),
+            sum(cost.slices or 0 for cost in costs) or None,
         )
 
 
@@ -45,6 +49,13 @@ class Settings(NamedTuple):
     memory: int | None
     workdir: Path | None
     executor: "Executor | None"
+    worker_memory: float | None = None  # for each thread of a cluster
+    announce: Callable[[float], None] | None = None  # is given the `Cost.seconds` as a count starts
+
+    @property
+    def parallelism(self) -> int:
+        """How many of the threads can run at once."""
+        return self.threads if self.is_remote else min(self.threads, thread_count(None))
 
     @property
     def is_remote(self) -> bool:
@@ -86,14 +97,13 @@ def make_settings(
         _read_workdir(workdir),
         _read_executor(executor),
     )
-    if executor is not None and workdir is None:
-        raise InputError(
-            "an executor (--scheduler) needs a workdir (--workdir) that all its workers share"
-        )
-    if workdir is not None and settings.method == "backtrack":
-        raise InputError("a workdir holds the layers of a sweep; backtracking cannot use one")
-    if workdir is not None and settings.backend == "python":
-        raise InputError("a workdir needs the compiled back end; the fallback counts in memory")
+    for name, value in (("a workdir", workdir), ("an executor", executor)):
+        if value is not None and settings.method == "backtrack":
+            raise InputError(f"{name} is for the sweep; backtracking cannot use one")
+        if value is not None and settings.backend == "python":
+            raise InputError(f"{name} needs the compiled back end; the fallback counts in memory")
+    if settings.is_remote:
+        settings = settings._replace(worker_memory=settings.memory or _cluster_memory(executor))
     return settings._replace(threads=1) if chosen == "python" else settings  # it holds the GIL
 
 
@@ -109,6 +119,16 @@ def _cluster_threads(executor: object) -> int | None:
     if hasattr(executor, "nthreads"):  # a Dask client
         return sum(executor.nthreads().values()) or None
     return None
+
+
+def _cluster_memory(executor: object) -> float | None:
+    if not hasattr(executor, "scheduler_info"):  # a Dask client
+        return None
+    workers = executor.scheduler_info()["workers"].values()
+    limits = [
+        worker["memory_limit"] / worker["nthreads"] for worker in workers if worker["memory_limit"]
+    ]
+    return WORKER_SHARE * min(limits) if limits else None
 
 
 def _read_executor(executor: object) -> "Executor | None":

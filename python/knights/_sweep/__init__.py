@@ -12,8 +12,9 @@ class Sweep(Protocol):
     def cost(self) -> Cost:
         """Raises `LimitError` if the graph is too wide even to plan."""
 
-    def check_limits(self) -> None:
-        """Raise `LimitError` unless the count fits."""
+    @property
+    def seconds(self) -> float:
+        """The estimate for one thread. Raises `LimitError` unless the count fits."""
 
     def count(self, report: Report) -> int: ...
 

@@ -1,140 +1,172 @@
-"""A compiled sweep: chooses a plan, and runs it in memory or in a work folder."""
+"""A compiled sweep: in slices if they can be made small enough, or else with its layers on disk."""
 
-from contextlib import closing
+import math
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
 
 from knights._errors import LimitError
-from knights._model.cycles import CycleGraph, Vertices
-from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES
+from knights._model.cycles import CycleGraph
+from knights._run.allowance import PROCESS_BYTES
 from knights._run.machine import show_bytes
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
-from knights._sweep.dispatch import Dispatcher
-from knights._sweep.estimate import Estimate
-from knights._sweep.limits import SMALLER, Limits
-from knights._sweep.orders import Orders
-from knights._sweep.passes import passes
-from knights._sweep.plan import Cutting, Reach, TooWideError
-from knights._sweep.run import run_passes, stored_layer
-from knights._sweep.store import MemoryStore
-from knights._sweep.turns import Half, turns_of
+from knights._sweep.in_slices import InSlices
+from knights._sweep.limits import Limits
+from knights._sweep.on_disk import OnDisk
+from knights._sweep.planner import Planner
+from knights._sweep.slicing import Bounds, Share, Slicing
 
-PLANNING_SHARE = 0.04  # of the count's time, which may go on trying other orders
+if TYPE_CHECKING:
+    from knights._sweep.folder import WorkFolder
+
+SAVE_SECONDS = 600  # With a work folder, a kill should lose no more than this.
+SLICES_PER_TIMEOUT = 8  # so that a count that is given the same time again and again gets on
+SLICES_PER_WORKER = 2
+WASTEFUL = 3  # Slices that multiply the work by more than this may lose to the disk.
 
 
 class CompiledSweep:
     def __init__(self, graph: CycleGraph, settings: Settings) -> None:
         self._graph, self._settings = graph, settings
         self._limits = Limits(graph, settings)
-        self._orders = Orders(graph, settings.deadline)
-        self._chosen: tuple[Estimate, Vertices] | None = None
+        self._planner = Planner(graph, self._limits, settings.deadline)
+        # Python 3.11's cached_property would block other threads' counts.
+        self._slicing: Slicing | None = None
+        self._route: InSlices | OnDisk | None = None
+
+    @property
+    def seconds(self) -> float:
+        self._route = self._route or self._choose_route()
+        return self._route.seconds
 
     @property
     def cost(self) -> Cost:
-        estimate, threads = self._estimate, self._settings.threads
-        in_folder = self._settings.workdir is not None
+        sliced = self._in_slices(saves=False) or self._unsliced()
+        try:
+            saved = self._in_folder()
+        except LimitError:
+            saved = self._on_disk()
+        route = sliced if self._settings.workdir is None else saved
         return Cost(
-            estimate.seconds + in_folder * estimate.disk_seconds,
-            estimate.memory(threads, in_folder=False) + PROCESS_BYTES,
-            estimate.memory(threads, in_folder=True) + PROCESS_BYTES,
-            estimate.disk,
+            route.seconds,
+            sliced.memory + PROCESS_BYTES,
+            saved.memory + PROCESS_BYTES,
+            saved.estimate.disk if isinstance(saved, OnDisk) else 0,
+            route.slice_count if isinstance(route, InSlices) else None,
         )
 
-    def check_limits(self) -> None:
-        self._threads_that_fit()
-
     def count(self, report: Report) -> int:
-        settings = self._settings
+        graph, settings = self._graph, self._settings
         if settings.workdir is None:
-            return self._graph.tours_each * self._count_in_memory(report)
+            return self._follow(self._route or self._choose_route(), None, report)
         from knights._sweep.folder import WorkFolder
-        from knights._sweep.on_disk import count_on_disk
 
-        with WorkFolder(settings.workdir, self._graph.title, self._graph.record) as folder:
+        with WorkFolder(settings.workdir, graph.title, graph.record) as folder:
             if folder.answer is not None:
                 return folder.finish(folder.answer)
-            if folder.order is not None:
-                self._chosen = self._plan(folder.order, folder.cutting), folder.order
-            settings = settings._replace(threads=self._threads_that_fit())
-            room = self._limits.allowance.room
-            cycles = count_on_disk(*self._choice, folder, settings, room, report)
-            return folder.finish(self._graph.tours_each * cycles)
+            route: InSlices | OnDisk
+            if (order := folder.order) is not None:
+                route = self._fitted(OnDisk(self._planner.along(order, folder.cutting), order))
+            elif (split := folder.split) is not None:
+                self._slicing = self._planner.across(split, folder.levels)
+                route = self._in_slices(saves=True) or self._in_memory()
+            else:
+                route = self._route or self._choose_route()
+            return folder.finish(self._follow(route, folder, report))
 
-    def _count_in_memory(self, report: Report) -> int:
-        threads, estimate = self._threads_that_fit(), self._estimate
-        plan, allowance = estimate.plan, self._limits.allowance
-        if not plan.transitions:
-            return 0
+    def _follow(self, route: InSlices | OnDisk, folder: "WorkFolder | None", report: Report) -> int:
+        if self._settings.announce:
+            self._settings.announce(route.seconds)
+        cycles = route.run(self._settings, self._limits.allowance, folder, report)
+        return self._graph.tours_each * cycles
 
-        def on_overflow() -> None:
-            advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
-            allowance.enforce(advice, more=threads * estimate.chunk)
+    def _choose_route(self) -> InSlices | OnDisk:
+        return self._in_memory() if self._settings.workdir is None else self._in_folder()
 
-        with (
-            closing(MemoryStore(allowance.room - estimate.overhead(threads), on_overflow)) as store,
-            closing(Dispatcher(threads, None, self._settings.deadline)) as dispatcher,
-        ):
-            todo = passes(plan, 0, (), estimate.sizes.of_chunk, lambda layer: 0)
-            run_passes(plan, todo, store, dispatcher, estimate.layer_seconds, report)
-            return stored_layer(plan, len(plan.transitions), store, dispatcher).count(0, 0)
-
-    @property
-    def _choice(self) -> tuple[Estimate, Vertices]:
-        if self._chosen is None:  # Python 3.11's cached_property would block other threads' counts.
-            self._chosen = self._cheapest()
-        return self._chosen
-
-    @property
-    def _estimate(self) -> Estimate:
-        return self._choice[0]
-
-    def _cheapest(self) -> tuple[Estimate, Vertices]:
-        """A long count is worth planning in several orders."""
-        chosen, *rivals = self._orders.promising()
-        best, allowance = self._plan(chosen), self._limits.allowance
-        if best.memory(1, self._settings.workdir is not None) > 2 * allowance.total:
-            return best, chosen  # No mirror image is that much cheaper.
-        if 3 * best.plan.bytes > allowance.room:
-            return best, chosen  # There is no room for a rival beside it.
-        for tried, order in enumerate(rivals, 1):
-            if tried * best.planning_seconds > PLANNING_SHARE * best.seconds:
-                break
-            if (rival := self._plan(order)).seconds < best.seconds:
-                best, chosen = rival, order
-        return best, chosen
-
-    def _plan(self, order: Vertices, cutting: Cutting | None = None) -> Estimate:
-        graph, limits = self._graph, self._limits
-        width = max(limits.widths(self._orders, order))
-        turns = turns_of(graph, Half(graph.with_apex(order)))
-        try:
-            reach = Reach(turns, self._settings.deadline, limits.require_for_planning)
-            return Estimate(reach.plan(reach.layers[-1], cutting), graph)
-        except TooWideError:
-            raise limits.too_wide(width) from None
-
-    def _threads_that_fit(self) -> int:
-        """As many of the threads asked for as the memory allows, since each needs its own."""
-        estimate, settings = self._estimate, self._settings
-        in_folder = settings.workdir is not None
-        if estimate.hopeless:
-            raise LimitError(
-                f"counting the {self._graph.title} would need about {show_bytes(estimate.layer)} "
-                f"for one layer, which is past the limits of the sweep. {SMALLER}"
+    def _in_memory(self) -> InSlices:
+        limits, route = self._limits, self._in_slices(saves=False)
+        if route is not None and (route.slice_count <= 1 or route.seconds <= limits.most_seconds):
+            return route
+        need = self._unsliced().memory
+        if route is not None:
+            raise limits.too_long(need, route.seconds)
+        advice, disk = limits.advice, self._on_disk()
+        if self._settings.workdir is None and 2 * disk.memory < need < math.inf:
+            advice += (
+                "; or give a work folder (workdir=, --workdir), with which it needs about "
+                f"{show_bytes(disk.memory + PROCESS_BYTES)} of memory "
+                f"and {show_bytes(disk.estimate.disk)} of disk"
             )
-        if settings.is_remote:
-            return settings.threads
-        for threads in range(settings.threads, 0, -1):
-            if estimate.memory(threads, in_folder) <= self._limits.allowance.room:
-                return threads
-        raise self._limits.too_large(estimate.memory(1, in_folder), self._advice())
+        raise limits.too_large(need, advice)
 
-    def _advice(self) -> str:
-        estimate, advice = self._estimate, self._limits.advice
-        in_folder = estimate.memory(1, in_folder=True)
-        if self._settings.workdir is None and 2 * in_folder < estimate.memory(1, in_folder=False):
-            return (
-                f"{advice}; or give a work folder (workdir=, --workdir), with which it needs "
-                f"about {show_bytes(in_folder + PROCESS_BYTES)} of memory "
-                f"and {show_bytes(estimate.disk)} of disk"
-            )
-        return advice
+    def _in_folder(self) -> InSlices | OnDisk:
+        sliced = self._in_slices(saves=True)
+        if sliced is None:
+            return self._fitted(self._on_disk())
+        if sliced.seconds > WASTEFUL * self._unsliced().seconds:
+            disk, fits = self._on_disk(), self._limits.allowance.room
+            if disk.seconds < sliced.seconds and disk.memory <= fits and self._has_space(disk):
+                return self._fitted(disk)
+        return sliced
+
+    def _in_slices(self, saves: bool) -> InSlices | None:
+        slicing = self._halves()
+        for bounds, at_once in self._wishes(saves):
+            if (survey := slicing.survey(bounds, self._limits.most_seconds)) is not None:
+                return InSlices(slicing, bounds, survey, at_once)
+        return None
+
+    def _wishes(self, saves: bool) -> Iterator[tuple[Bounds, int]]:
+        """What a slice may take, and how many run at once: the best first."""
+        settings, room, whole = self._settings, self._limits.allowance.room, self._unsliced()
+        patience = min(SAVE_SECONDS, settings.deadline.seconds / SLICES_PER_TIMEOUT)
+        seconds = patience if saves else math.inf
+        if settings.executor is None:
+            # Each thread needs memory of its own, which must leave enough for the slices.
+            plans, threads = [share.plan for share in whole.survey], settings.threads
+            while threads > 1 and any(
+                plan.memory(threads) > room
+                and (plan.memory(1) <= room or 2 * plan.overhead(threads) > room)
+                for plan in plans
+            ):
+                threads -= 1
+            yield Bounds(threads, room, seconds * settings.parallelism), 1
+            return
+        own = PROCESS_BYTES * (not isinstance(settings.executor, ThreadPoolExecutor))
+        for workers in dict.fromkeys([settings.threads, 1]):
+            memory = max(1, settings.worker_memory or room / workers - own)
+            if workers > 1:
+                share = whole.seconds / (SLICES_PER_WORKER * workers)
+                yield Bounds(1, memory, min(seconds, max(share, 1e-9))), workers
+            yield Bounds(1, memory, seconds), workers
+
+    def _unsliced(self) -> InSlices:
+        slicing = self._halves()
+        whole = slicing.halves.whole
+        plan = slicing.plan(whole)
+        return InSlices(slicing, Bounds(1, math.inf), [Share(whole, plan, 1)] if plan else [])
+
+    def _halves(self) -> Slicing:
+        self._slicing = self._slicing or self._planner.halves()
+        return self._slicing
+
+    def _on_disk(self) -> OnDisk:
+        return OnDisk(*self._planner.whole())
+
+    def _fitted(self, route: OnDisk) -> OnDisk:
+        """With as many of the threads asked for as the memory allows."""
+        for threads in range(self._settings.threads, 0, -1):
+            route = route._replace(threads=threads)
+            limit = math.inf if self._settings.is_remote else self._limits.allowance.room
+            if route.memory <= limit and route.memory < math.inf:
+                return route
+        raise self._limits.too_large(route.memory, self._limits.advice)
+
+    def _has_space(self, route: OnDisk) -> bool:
+        folder = self._settings.workdir
+        places = (
+            [] if folder is None else [path for path in (folder, *folder.parents) if path.exists()]
+        )
+        return bool(places) and route.estimate.disk < shutil.disk_usage(places[0]).free

@@ -2,58 +2,66 @@
 
 import math
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from itertools import islice
-from queue import Empty, SimpleQueue
 
-from knights._errors import KnightsError, LimitError
 from knights._run.deadline import Deadline
 from knights._run.settings import is_remote
-from knights._sweep.plan import Plan, Task, Transition
+from knights._sweep.executors import Calls, Label, Result
+from knights._sweep.plan import Plan, Task
 from knights._sweep.store import Store
 from knights._sweep.tools import Tools
 
-POLL_SECONDS = 0.1
 LOOK_AHEAD = 3  # windows searched for tasks whose sources are made; more would hold more memory
-GRACE_SECONDS = 0.3  # how long an interrupted count waits for the tasks that are running
 
 
 class Dispatcher:
     def __init__(self, threads: int, executor: Executor | None, deadline: Deadline) -> None:
-        self._threads = threads
+        self.threads = threads
+        self.tools = Tools()
         self._deadline = deadline
         self._own = executor is None
         self._executor = executor or ThreadPoolExecutor(threads, thread_name_prefix="knights")
-        self.tools = Tools()
-        # Tasks in flight. Our threads get a spare each; a local executor may have more workers
-        # than the memory allows; a cluster is left to schedule a whole layer.
-        self._window = 2 * threads if self._own else None if is_remote(executor) else threads
+        # Calls in flight. A worker with one to spare need never wait for us, but a local executor
+        # may have more workers than the memory allows.
+        self._window = 2 * threads if self._own or is_remote(executor) else threads
 
     def close(self) -> None:
         if self._own:
             self._executor.shutdown()
         self.tools.close()
 
+    def each(
+        self, calls: Iterable[tuple[Label, Callable[[], Result]]]
+    ) -> Generator[tuple[Label, Result], None, None]:
+        """Yield the results of independent calls as they come."""
+        with closing(Calls[Label, Result](self._executor, self._deadline)) as running:
+            for label, call in calls:
+                if len(running) == self._window:
+                    yield running.next_result()
+                running.submit(label, call)
+            while running:
+                yield running.next_result()
+
     def run(self, plan: Plan, tasks: list[Task], store: Store) -> Generator[Task, None, None]:
         """Yield the tasks as they finish. Closing it withdraws those that have not begun."""
-        if not self._own or len({task.target.layer for task in tasks}) < len(tasks):
+        is_serial = self.threads == 1 or len({task.target.layer for task in tasks}) == len(tasks)
+        if not (self._own and is_serial):
             yield from self._run_together(plan, tasks, store)
             return
-        for task in tasks:  # with one chunk a layer, other threads cannot help
+        for task in tasks:
             self._deadline.check()
             self.tools.make_chunks(plan.transitions[task.target.layer - 1], [task], store)
             yield task
 
     def _run_together(self, plan: Plan, tasks: list[Task], store: Store) -> Iterator[Task]:
         waiting = deque(self._batches(tasks, store.batch))
-        window = self._window or len(waiting)
+        window = len(waiting) if is_remote(self._executor) else self._window
         unmade = {task.target for task in tasks}
-        running: dict[Future[None], list[Task]] = {}
-        finished: SimpleQueue[Future[None]] = SimpleQueue()
-        try:
+        with closing(Calls[list[Task], None](self._executor, self._deadline)) as running:
             while waiting or running:
                 ready = (
                     batch
@@ -62,44 +70,15 @@ class Dispatcher:
                 )
                 for batch in list(islice(ready, window - len(running))):
                     waiting.remove(batch)
-                    future = self._submit(plan.transitions[batch[0].target.layer - 1], batch, store)
-                    running[future] = batch
-                    future.add_done_callback(finished.put)
-                future = self._next_of(finished)
-                with self._explaining_failure():
-                    future.result()
-                unmade.difference_update(task.target for task in running[future])
-                yield from running.pop(future)
-        finally:
-            wait([future for future in running if not future.cancel()], GRACE_SECONDS)
-
-    def _submit(self, transition: Transition, batch: list[Task], store: Store) -> Future[None]:
-        # As arguments, the tasks would be searched one by one for Dask's own objects.
-        future = partial(self.tools.make_chunks, transition, batch, store)
-        with self._explaining_failure():
-            return self._executor.submit(future)
+                    transition = plan.transitions[batch[0].target.layer - 1]
+                    running.submit(batch, partial(self.tools.make_chunks, transition, batch, store))
+                batch, _ = running.next_result()
+                unmade.difference_update(task.target for task in batch)
+                yield from batch
 
     def _batches(self, tasks: list[Task], largest: int) -> Iterator[list[Task]]:
         """Runs of neighbours, which share sources: as few as give each worker an equal number."""
-        rounds = math.ceil(len(tasks) / (largest * self._threads))
-        count = min(len(tasks), rounds * self._threads)
+        rounds = math.ceil(len(tasks) / (largest * self.threads))
+        count = min(len(tasks), rounds * self.threads)
         for index in range(count):
             yield tasks[len(tasks) * index // count : len(tasks) * (index + 1) // count]
-
-    def _next_of(self, finished: SimpleQueue[Future[None]]) -> Future[None]:
-        while True:
-            self._deadline.check()
-            with suppress(Empty):
-                return finished.get(timeout=POLL_SECONDS)
-
-    @contextmanager
-    def _explaining_failure(self) -> Iterator[None]:
-        """Each kind of executor has its own errors for workers that have died or gone."""
-        try:
-            yield
-        except Exception as error:
-            if self._own or isinstance(error, KnightsError):
-                raise
-            raise LimitError(
-                f"the executor failed ({error!r}); run the same count to go on from where it was"
-            ) from error

@@ -4,9 +4,12 @@ The memory is meant as an upper bound, since a count is let in or refused by it.
 `bench/test_allowances.py` holds it against the real peaks.
 """
 
+import math
+
 import numpy as np
 
 from knightcore.sweep.blocks import BITS_PER_LIMB
+from knightcore.sweep.meeting import BITS_PER_DIGIT
 from knightcore.sweep.pairings import ENDS_LIMIT
 from knights._model.cycles import CycleGraph
 from knights._sweep.plan import Plan, pairings
@@ -15,6 +18,7 @@ from knights._sweep.sizes import Sizes
 MAX_PATTERNS = 2**32 - 2
 LAYER_SLACK = 1.15  # a layer overlaps the next a little, and its size is only modelled
 ARENA_SLACK = 1.06  # for the gaps between chunks
+LANE_ENDS, ROW_BYTES = 12, 64
 LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
 TABLE_BYTES = 16  # for each rank of the largest block: a few maps are written out in full
 SMALL_TABLE_BYTES, SMALL_TABLES = 32, 4 << 20  # more are, up to this size, for smaller blocks
@@ -24,6 +28,7 @@ PATTERN_SECONDS = 1.9e-7
 ENTRY_SECONDS = 1.2e-10
 NONZERO_SECONDS = 9e-10
 BYTE_SECONDS = 4.5e-10
+MEETING_SECONDS = 2.5e-9
 DISK_BYTE_SECONDS = 7e-10
 DIAGRAM_BYTE_SECONDS = 6e-8
 
@@ -48,12 +53,9 @@ class Estimate:
         self.disk_seconds = DISK_BYTE_SECONDS * float(layers.sum())
         diagrams = sum(len(transition.target) for transition in set(transitions))
         self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(transitions)
-        self.layer = float(layers.max(initial=0))
-        self.disk = 2 * self.layer
+        self.last_layer = ARENA_SLACK * float(layers[-1:].sum())
+        self.disk = 2 * float(layers.max(initial=0))
         self.chunk = float(sizes.largest_chunks.max(initial=0))
-        self.hopeless = (
-            ends.max(initial=0) > ENDS_LIMIT or sizes.patterns.max(initial=0) > MAX_PATTERNS
-        )
 
         ranks = np.array([pairings(most) for most in ends.tolist()], float)
         sums = ranks * np.where(sizes.bits > 24, 8 * np.ceil(sizes.bits / BITS_PER_LIMB), 4)
@@ -61,22 +63,35 @@ class Estimate:
         links = LINK_BYTES * np.minimum(
             sizes.patterns, plan.cutting.chunk_cost / plan.cutting.pattern_cost
         )
-        self._scratch = (
-            float(sum(part.max(initial=0) for part in (sums, tables, links))) + self.chunk
+        self.scratch = self.chunk + float(
+            sum(part.max(initial=0) for part in (sums, tables, links))
         )
+        if ends.max(initial=0) > ENDS_LIMIT or sizes.patterns.max(initial=0) > MAX_PATTERNS:
+            self.scratch = math.inf
 
-    def overhead(self, threads: int) -> float:
-        """The memory that is not chunks."""
-        return self.plan.bytes + threads * self._scratch
+    def held(self, threads: int, streams: bool = False) -> float:
+        """The most bytes of chunks in memory. A sweep that `streams` never holds its last layer."""
+        layers, chunks = self.sizes.layers.copy(), self.sizes.largest_chunks
+        layers[-1] *= not streams
+        # Sources go as targets come, but with few chunks, both layers are alive at once.
+        before = np.append(0, layers[:-1])
+        held = np.minimum(before + layers, np.maximum(before, layers) + (threads + 1) * chunks)
+        return LAYER_SLACK * float(held.max())
 
-    def memory(self, threads: int, in_folder: bool) -> float:
+    def held_from_disk(self, threads: int) -> float:
+        """A thread has about the square root of a layer's chunks open at once, and makes one."""
         layers, parts, chunks = self.sizes.layers, self.sizes.parts, self.sizes.largest_chunks
-        if in_folder:
-            # A task has about the square root of a layer's chunks open at once, and makes one.
-            sources = np.minimum(layers, layers / np.sqrt(parts) + 3 * chunks)
-            held = threads * (sources + chunks)
-        else:
-            # Sources go as targets come, but with few chunks, both layers are alive at once.
-            before = np.roll(layers, 1)
-            held = np.minimum(before + layers, np.maximum(before, layers) + (threads + 1) * chunks)
-        return self.overhead(threads) + LAYER_SLACK * float(held.max(initial=0))
+        sources = np.minimum(layers, layers / np.sqrt(parts) + 3 * chunks)
+        return LAYER_SLACK * threads * float((sources + chunks).max(initial=0))
+
+
+def meeting_seconds(one: Estimate, other: Estimate) -> float:
+    digits = math.prod(max(1, half.sizes.bits[-1] / BITS_PER_DIGIT) for half in (one, other))
+    entries, patterns = one.sizes.entries[-1], one.sizes.patterns[-1]
+    return float(MEETING_SECONDS * entries * digits**0.7 + PATTERN_SECONDS * patterns)
+
+
+def meeting_bytes(half: Estimate) -> float:
+    """One thread's rows of lanes, its copies of blocks, and their tables."""
+    ranks = pairings(min(LANE_ENDS, max(half.plan.transitions[-1].by_ends)))
+    return float(ROW_BYTES * ranks * (6 + 2 * half.sizes.bits[-1] / BITS_PER_DIGIT))

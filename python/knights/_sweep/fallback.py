@@ -22,7 +22,7 @@ FAR_LESS = "The compiled back end needs far less"
 
 class FallbackSweep:
     def __init__(self, graph: CycleGraph, settings: Settings) -> None:
-        self._graph, self._deadline = graph, settings.deadline
+        self._graph, self._deadline, self._announce = graph, settings.deadline, settings.announce
         self._limits = Limits(graph, settings)
         self._orders = Orders(graph, settings.deadline)
         self._order = self._orders.promising()[0]
@@ -51,12 +51,19 @@ class FallbackSweep:
     def cost(self) -> Cost:
         return Cost(STATE_SECONDS * sum(self._states), self._memory + PROCESS_BYTES)
 
-    def check_limits(self) -> None:
+    @property
+    def seconds(self) -> float:
+        self._check_limits()
+        return self.cost.seconds
+
+    def _check_limits(self) -> None:
         if self._memory > self._limits.allowance.room:
             raise self._limits.too_large(self._memory, FAR_LESS)
 
     def count(self, report: Report) -> int:
-        self.check_limits()
+        self._check_limits()
+        if self._announce:
+            self._announce(self.seconds)
         work = [*self._states, 0]
         done_before = [0.0, *accumulate(work)]
 

@@ -27,7 +27,7 @@ _MAGIC = b"KNIGHTS\0"
 _CHUNK_VERSION = 1
 _HEADER = struct.Struct("<8sIIIIQ")  # magic, version, layer, first, stop, checksum
 _CHUNK_NAME = re.compile(r"knights-([0-9]+)-([0-9]+)-([0-9]+)\.chunk")
-_PARTIAL_NAME = re.compile(r"knights-[0-9a-f]{16}\.partial")
+_PARTIAL_NAME = re.compile(r"knights-[0-9a-f]{16}\.(partial|lease)")
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,25 @@ class FileStore:
 
     folder: Path
     seed: int  # of every checksum, so that a chunk of another count never passes
+    lease: Path  # exists while the run lasts, so that a task that outlives it writes no more
 
     batch = 48  # neighbours share their sources, which a task then reads only once
 
     def load(self, chunk: Chunk, arena: Arena) -> Bytes:
         data = self._read(chunk, arena) if is_there(self._path(chunk)) else None
         if data is None:
-            self._require_folder()
+            self._require_lease()
             raise self._lost(chunk)
         return data
 
     def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
-        self._require_folder()
+        self._require_lease()
         write_atomically(self._path(chunk), self._header(chunk, data), data)
 
     @contextlib.contextmanager
     def during_pass(self, base: int, last: int, tasks: Sequence[Task]) -> Iterator[None]:
         """Delete the layers before `base` meanwhile, since that can wait for the disk."""
-        self._require_folder()
+        self._require_lease()
         old = [path for path, chunk in chunk_files(self.folder) if chunk.layer < base]
         cleaner = threading.Thread(target=_delete, args=[old])
         cleaner.start()
@@ -100,17 +101,23 @@ class FileStore:
         header, data = content[: _HEADER.size], content[_HEADER.size :]
         return data if header == self._header(chunk, data) else None
 
-    def _require_folder(self) -> None:
-        if not is_there(self.folder / MANIFEST):
-            raise InputError(
-                f"the work folder {self.folder} has gone, or a worker cannot see it; "
-                "every worker must have the same folder at that path"
-            )
+    def _require_lease(self) -> None:
+        if not is_there(self.lease):
+            require_folder(self.folder)
+            raise LimitError("the count that asked for this chunk has been stopped")
 
     def _lost(self, chunk: Chunk) -> InputError:
         return InputError(
             f"{self._path(chunk)} is missing or damaged, and the layer that it was made from is "
             f"no longer there. Restore that file from a copy to go on. {START_AGAIN}"
+        )
+
+
+def require_folder(folder: Path) -> None:
+    if not is_there(folder / MANIFEST):
+        raise InputError(
+            f"the work folder {folder} has gone, or a worker cannot see it; "
+            "every worker must have the same folder at that path"
         )
 
 
@@ -127,7 +134,8 @@ def _delete(paths: list[Path]) -> None:
 
 
 def remove_partial_files(folder: Path) -> None:
-    for path in folder.glob("knights-*.partial"):
+    """Also the leases of runs that were killed."""
+    for path in folder.glob("knights-*"):
         if _PARTIAL_NAME.fullmatch(path.name):
             path.unlink(missing_ok=True)
 

@@ -1,8 +1,10 @@
 """A count's work folder: which problem it belongs to, who is using it, and its answer."""
 
 import json
+import re
+import secrets
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,14 +20,17 @@ from knights._sweep.files import (
     FileStore,
     chunk_files,
     remove_partial_files,
+    require_folder,
     write_atomically,
 )
 from knights._sweep.lock import is_there, locked
 from knights._sweep.plan import Cutting
+from knights._sweep.splits import Split
 
 FORMAT_VERSION = 2
 LOCK = "knights-count.lock"
 
+_SLICE_NAME = re.compile(r"knights-[012x]*\.slice")
 _VERSION_1_CUTTING = Cutting(1 << 20, 64, 128)
 
 
@@ -74,6 +79,39 @@ class WorkFolder:
         answer = self._manifest.get("answer")
         return None if answer is None else int(answer, 16)
 
+    @property
+    def split(self) -> Split | None:
+        """Where a count in slices divided the graph."""
+        return Split.from_json(self._manifest["split"]) if "split" in self._manifest else None
+
+    @property
+    def levels(self) -> list[int]:
+        return list(self._manifest["levels"])
+
+    def open_slices(self, split: Split, levels: list[int]) -> dict[str, int]:
+        """The counts of the slices that are done. One whose file is damaged is not."""
+        self.claim(split=split, levels=levels)
+        remove_partial_files(self._path)
+        done = {}
+        for path in self._slice_files():
+            with suppress(ValueError):
+                degrees, count, _ = (text := path.read_text("ascii")).split()
+                if text == self._slice_text(degrees, int(count, 16)):
+                    done[degrees] = int(count, 16)
+        return done
+
+    def save_slice(self, degrees: str, count: int) -> None:
+        require_folder(self._path)
+        text = self._slice_text(degrees, count)
+        write_atomically(self._path / f"knights-{degrees}.slice", text.encode(), durable=True)
+
+    def _slice_text(self, degrees: str, count: int) -> str:
+        line = f"{degrees} {count:#x}"
+        return f"{line} {xxhash.xxh3_64_hexdigest(line.encode(), _checksum(self._manifest))}\n"
+
+    def _slice_files(self) -> list[Path]:
+        return [path for path in self._path.iterdir() if _SLICE_NAME.fullmatch(path.name)]
+
     def stored_bytes(self, layer: int | None = None) -> int:
         files = chunk_files(self._path)
         return sum(path.stat().st_size for path, chunk in files if layer in (None, chunk.layer))
@@ -97,13 +135,16 @@ class WorkFolder:
     def open_store(self, order: Vertices, cutting: Cutting) -> FileStore:
         self.claim(order=order.tolist(), cutting=list(cutting))
         remove_partial_files(self._path)
-        return FileStore(self._path, _checksum(self._manifest))
+        lease = self._path / f"knights-{secrets.token_hex(8)}.lease"
+        write_atomically(lease)
+        self._release.callback(lease.unlink, missing_ok=True)
+        return FileStore(self._path, _checksum(self._manifest), lease)
 
     def finish(self, answer: int) -> int:
-        """Keep the answer in place of the chunks."""
+        """Keep the answer in place of the slices or chunks."""
         if self.answer is None:
             self._write_manifest(**self._manifest, answer=hex(answer))
-        for path, _ in chunk_files(self._path):
+        for path in [*self._slice_files(), *(path for path, _ in chunk_files(self._path))]:
             path.unlink(missing_ok=True)
         remove_partial_files(self._path)
         return answer

@@ -5,9 +5,11 @@ import math
 from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Vertices
 from knights._run.allowance import ALLOW_MORE
-from knights._run.machine import show_bytes
+from knights._run.machine import show_bytes, show_seconds
 from knights._run.settings import Settings
 from knights._sweep.orders import MAX_WIDTH, Orders
+
+LONGEST_SECONDS = 3 * 3600  # for which "auto" will count in slices
 
 SMALLER = "Try a board with a shorter side, or look for one tour with find_tour (knights find)"
 
@@ -17,6 +19,9 @@ class Limits:
         self.graph = graph
         self.allowance = settings.allowance()
         self.advice = ALLOW_MORE if self.allowance.is_given else SMALLER
+        self._parallelism = settings.parallelism
+        is_asked_for = settings.method == "sweep" or settings.workdir is not None
+        self.most_seconds = math.inf if is_asked_for else LONGEST_SECONDS * self._parallelism
 
     def require_for_planning(self, need: float) -> None:
         self.allowance.require(f"even planning to count the {self.graph.title}", need, self.advice)
@@ -37,7 +42,19 @@ class Limits:
         )
 
     def too_large(self, need: float, advice: str) -> LimitError:
+        if need == math.inf:
+            return LimitError(
+                f"counting the {self.graph.title} is past the limits of the sweep. {SMALLER}"
+            )
         return self.allowance.refusal(f"counting the {self.graph.title}", need, advice)
+
+    def too_long(self, need: float, seconds: float) -> LimitError:
+        return self.too_large(
+            need,
+            f"In slices it would take at least {show_seconds(seconds / self._parallelism)}; "
+            "to start it anyway, ask for method='sweep' (--method sweep) or give a work folder. "
+            + self.advice,
+        )
 
 
 def rough_log_states(width: int) -> float:

@@ -1,5 +1,7 @@
 """The order in which the vertices are swept. The cost can differ a thousandfold between two."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,7 @@ from knights._run.deadline import Deadline
 
 MAX_WIDTH = 38  # 3^38 patterns can still be counted in 64 bits
 GROWTH = 4.0  # about how much one more frontier vertex multiplies the size of a layer
+STATE_SECONDS = 2e-11  # times GROWTH to the power of its width, about what a layer takes
 CLOSE_ENOUGH = 1.5  # the widths cannot tell apart orders whose guessed costs are this close
 
 
@@ -28,7 +31,7 @@ class Orders:
         """The best guess, then its close rivals: mostly its mirror images."""
         kept: list[tuple[float, Vertices]] = []
         for order in self._graph.orders():
-            kept.append((round(self._log_cost(order), 6), order))
+            kept.append((log_cost(self.widths(order)), order))
             kept.sort(key=lambda rated: rated[0])
             kept = [rated for rated in kept if rated[0] <= kept[0][0] + np.log(CLOSE_ENOUGH)]
             if kept[0][0] > 2 * MAX_WIDTH * np.log(GROWTH):
@@ -38,12 +41,32 @@ class Orders:
     def widths(self, order: Vertices) -> NDArray[np.int64]:
         """After each vertex, how many later ones have a neighbour that has been swept."""
         self._deadline.check()
-        place = np.empty_like(order)
-        place[order] = np.arange(len(order))
-        first_seen = np.minimum.reduceat(place[self._around], self._runs)
-        return np.cumsum(np.bincount(first_seen, minlength=len(order)) - 1, dtype=np.int64)
+        arrivals = np.bincount(self.arrivals(places_in(order)), minlength=len(order))
+        return np.cumsum(arrivals - 1, dtype=np.int64)
 
-    def _log_cost(self, order: Vertices) -> float:
-        widths = self.widths(order)
-        widest = int(widths.max())
-        return float(widest * np.log(GROWTH) + np.log(np.sum(GROWTH ** (widths - widest))))
+    def arrivals(self, place: Vertices) -> Vertices:
+        """For each vertex, the earliest place among it and its neighbours."""
+        return np.minimum.reduceat(place[self._around], self._runs)
+
+    def delayed(self, order: Vertices, late: NDArray[np.bool_]) -> Vertices:
+        """The order in which each `late` vertex waits until its neighbours have been swept."""
+        place = places_in(order)
+        turn = np.where(late, np.maximum.reduceat(place[self._around], self._runs), place)
+        return np.lexsort((place, late, turn)).astype(np.int32)
+
+    def narrowest_through(self, wanted: NDArray[np.bool_], orders: list[Vertices]) -> Vertices:
+        """The `wanted` vertices, in whichever of these orders suits them best."""
+        size = int(wanted.sum())
+        fronted = (order[np.argsort(~wanted[order], kind="stable")] for order in orders)
+        return min(fronted, key=lambda order: log_cost(self.widths(order)[:size]))[:size]
+
+
+def places_in(order: Vertices) -> Vertices:
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order))
+    return place
+
+
+def log_cost(widths: NDArray[np.int64]) -> float:
+    widest = int(widths.max())
+    return round(widest * math.log(GROWTH) + math.log(np.sum(GROWTH ** (widths - widest))), 6)

@@ -18,6 +18,7 @@ class Half(NamedTuple):
     order: tuple[int, ...]  # the vertices that are swept
     separator: tuple[int, ...] = ()  # those that are left on the frontier
     edges: tuple[tuple[int, int], ...] = ()  # between those, which this half also lays
+    shared: tuple[tuple[int, int], ...] = ()  # Both halves may lay these; see `Split`.
 
 
 class Star(NamedTuple):
@@ -26,6 +27,7 @@ class Star(NamedTuple):
     vertex: int
     others: Sequence[int]
     leaves: bool  # the frontier, so it must now reach degree 2
+    is_shared: bool = False
 
 
 class Turn(NamedTuple):
@@ -35,19 +37,30 @@ class Turn(NamedTuple):
     centre: int  # the level of the star's vertex
     others: tuple[int, ...]  # the levels to which it has edges
     forced: int | None  # the one of those that it must take
+    is_shared: bool
     degree: int  # of the vertex that leaves, not counting the apex; for the estimate
 
 
 def stars_of(graph: CycleGraph, half: Half) -> Iterator[Star]:
+    """Edges within the separator are laid as soon as they bring no new vertex to the frontier."""
     place = _places(half)
-    for vertex in half.order:
-        later = [other for other in graph.neighbours[vertex] if place[other] > place[vertex]]
-        yield from _stars_at(vertex, later, leaves=True)
     centres: dict[int, list[int]] = {}
     for vertex, other in half.edges:
         centres.setdefault(vertex, []).append(other)
-    for vertex, others in centres.items():
-        yield from _stars_at(vertex, others, leaves=False)
+    within = [star for item in centres.items() for star in _stars_at(*item, leaves=False)]
+    within += [Star(vertex, [other], False, is_shared=True) for vertex, other in half.shared]
+
+    def due(star: Star) -> int:
+        ends = (star.vertex, *star.others)
+        arrivals = (min(place.get(u, len(place)) for u in graph.neighbours[end]) for end in ends)
+        return min(max(arrivals), len(half.order) - 1)
+
+    waiting = sorted(((due(star), star) for star in within), reverse=True)
+    for here, vertex in enumerate(half.order):
+        later = [other for other in graph.neighbours[vertex] if place[other] > here]
+        yield from _stars_at(vertex, sorted(later, key=place.__getitem__), leaves=True)
+        while waiting and waiting[-1][0] == here:
+            yield waiting.pop()[1]
 
 
 def _stars_at(vertex: int, others: list[int], leaves: bool) -> Iterator[Star]:
@@ -74,6 +87,7 @@ def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
             ordered.index(centre),
             tuple([ordered.index(other) for other in others]),
             ordered.index(place[forced]) if forced is not None and forced in star.others else None,
+            star.is_shared,
             star.leaves * sum(other < graph.size for other in graph.neighbours[vertex]),
         )
         for other in others:
@@ -91,7 +105,7 @@ def _places(half: Half) -> dict[int, int]:
 def choices_of(turn: Turn) -> list[tuple[int, ...]]:
     """The sets of edges that the vertex may take, as indexes into `turn.others`."""
     fewest = 2 - turn.seen[0] if turn.centre == 0 else 0
-    return [
+    return [()] * turn.is_shared + [
         edges
         for count in range(fewest, 3)
         for edges in combinations(range(len(turn.others)), count)

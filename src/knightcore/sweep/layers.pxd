@@ -27,6 +27,7 @@ cdef inline Block block_in(const Chunk* chunk, uint32_t pattern) noexcept nogil:
 cdef class Layer:
     cdef readonly list chunks
     cdef readonly int width
+    cdef uint32_t bits  # of the longest count
     cdef Chunk* table
     cdef size_t chunk_count
     cdef IndexedNode* nodes

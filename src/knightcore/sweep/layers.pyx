@@ -20,12 +20,15 @@ cdef class Layer:
 
     def __cinit__(self, bytes diagram not None, int width, list chunks not None):
         cdef const uint8_t[::1] view
-        cdef uint32_t patterns
+        cdef uint32_t patterns, pattern
+        cdef size_t x
         self.chunks, self.chunk_count, self.width = chunks, len(chunks), width
         self.nodes, self.root = indexed_nodes(diagram, &patterns), root_of(diagram)
         self.table = <Chunk*>allocate(len(chunks) * sizeof(Chunk))
         for x, (first, stop, view) in enumerate(chunks):
             self.table[x] = Chunk(<const char*>&view[0], first, stop)
+            for pattern in range(self.table[x].first, self.table[x].stop):
+                self.bits = max(self.bits, block_in(&self.table[x], pattern).bits)
 
     def __dealloc__(self):
         free(self.table)

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
 
 cdef enum:
@@ -52,3 +52,8 @@ cdef class Maps:
     cdef int split_first_move(self, Map* map, int ends, int j) except -1 nogil
     cdef int split_join(self, Map* map, int ends, int i, int j) except -1 nogil
     cdef int split_open(self, Map* map, int ends, int i, int j) except -1 nogil
+
+
+cdef uint32_t* invert(const Map* map) except NULL nogil
+cdef void pairing_at(uint32_t rank, int ends, uint8_t* mates) noexcept nogil
+cdef uint32_t rank_of(const uint8_t* mates, int ends) noexcept nogil

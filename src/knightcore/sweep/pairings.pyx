@@ -9,9 +9,10 @@ ends. So each map is a list of smaller maps, and only small ones are written out
 """
 
 cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 from libc.stdlib cimport free
 
+from knightcore.portable cimport count_bits, lowest_bit
 from knightcore.sweep.buffers cimport allocate
 
 cdef enum:
@@ -139,6 +140,32 @@ cdef class Maps:
                 self.get(OPEN, ends - 2, without(i, moved), without(j, moved)),
             )
         return 0
+
+
+cdef void pairing_at(uint32_t rank, int ends, uint8_t* mates) noexcept nogil:
+    """Write the partner of each end."""
+    cdef uint32_t unpaired = (1u << ends) - 1, later, run, _
+    cdef int end, partner
+    while unpaired:
+        end, run = lowest_bit(unpaired), pairing_count(ends - 2)
+        later = unpaired & (unpaired - 1)
+        for _ in range(rank // run):
+            later &= later - 1
+        partner = lowest_bit(later)
+        mates[end], mates[partner] = partner, end
+        unpaired ^= 1u << end | 1u << partner
+        rank, ends = rank % run, ends - 2
+
+
+cdef uint32_t rank_of(const uint8_t* mates, int ends) noexcept nogil:
+    cdef uint32_t unpaired = (1u << ends) - 1, rank = 0, partner
+    while unpaired:
+        partner = 1u << mates[lowest_bit(unpaired)]
+        unpaired &= unpaired - 1
+        rank = rank * (ends - 1) + count_bits(unpaired & (partner - 1))
+        unpaired ^= partner
+        ends -= 2
+    return rank
 
 
 cdef inline int without(int end, int partner) noexcept nogil:

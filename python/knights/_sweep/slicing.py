@@ -1,0 +1,165 @@
+"""Cuts a count into slices that are small enough, which are independent of each other.
+
+The slices are the leaves of a tree. Each branching fixes the next of a list of levels, so that list
+alone says which slices there can be, however deep a run with more or less memory goes.
+"""
+
+import functools
+import math
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from knights._sweep.halves import ANY, Halves, Slice, SlicePlan
+
+PLANNING_SHARE = 0.01  # of a count's time, for choosing each level
+LEAST_GAIN = 0.02  # in the log of the excess, for which a level is worth fixing
+SAMPLE = 16  # the most slices of one depth that a survey cuts further
+
+
+class Bounds(NamedTuple):
+    """What one slice may take."""
+
+    threads: int
+    memory: float
+    seconds: float = math.inf  # of one thread
+
+    def excess(self, plan: SlicePlan) -> float:
+        """How many times too large a slice is; at most 1 if it is not."""
+        return max(plan.memory(self.threads) / self.memory, plan.seconds / self.seconds)
+
+
+class Share(NamedTuple):
+    """A slice in a survey, which stands for `times` like it."""
+
+    piece: Slice
+    plan: SlicePlan
+    times: float
+
+
+class Slicing:
+    def __init__(self, halves: Halves, levels: Iterable[int] = ()) -> None:
+        """`levels` are those that a work folder has recorded."""
+        self.halves = halves
+        self._chosen = list(levels)
+        self.plan = functools.lru_cache(8 * SAMPLE)(halves.plan)
+
+    @functools.cached_property
+    def _by_promise(self) -> list[int]:
+        """Fixing a degree prunes most if the vertex has its last turn early in both halves."""
+        graph, split = self.halves.graph, self.halves.split
+        turns_left = [
+            {vertex: len(half.order) - place for place, vertex in enumerate(half.order)}
+            for half in (split.top, split.bottom)
+        ]
+
+        def promise(level: int) -> float:
+            vertex = split.top.separator[level]
+            if vertex == graph.apex:  # It is given its edges all along.
+                return math.inf
+            around = graph.neighbours[vertex]
+            return math.prod(
+                min(left.get(u, 9) for u in [vertex, *around]) + 1 for left in turns_left
+            )
+
+        return sorted(range(self.halves.width), key=promise, reverse=True)
+
+    @property
+    def levels(self) -> list[int]:
+        return list(dict.fromkeys([*self._chosen, *self._by_promise]))
+
+    def smallest(self) -> SlicePlan | None:
+        """About the least that a slice can take. On a long board, that is nearly the whole."""
+        return self.plan(self.halves.whole) and self.plan(self.halves.typical_pattern())
+
+    def survey(self, bounds: Bounds, most_seconds: float = math.inf) -> list[Share] | None:
+        """Choose the levels, and list the slices, or a sample if they are many.
+
+        None if they cannot be made small enough. The list stops short once past `most_seconds`.
+        """
+        small: list[Share] = []
+        shares = self._shares([self.halves.whole], 1)
+        while True:
+            large = [share for share in shares if bounds.excess(share.plan) > 1]
+            small += [share for share in shares if bounds.excess(share.plan) <= 1]
+            seconds = total_seconds(small + large)
+            if not large or seconds > most_seconds:
+                return small + large
+            large.sort(key=lambda share: -bounds.excess(share.plan))
+            if not self._choose_level(large[0], bounds, PLANNING_SHARE * seconds):
+                return None
+            if len(large) > SAMPLE:
+                large = _sample(large)
+            shares = [
+                part
+                for piece, _, times in large
+                for part in self._shares(self._parts(piece), times)
+            ]
+
+    def slices(
+        self, bounds: Bounds, done: Collection[str] = ()
+    ) -> Iterator[tuple[Slice, SlicePlan]]:
+        """Those that make up the count with the ones `done`, each planned only when it is due."""
+        waiting = [self.halves.whole]
+        while waiting:
+            piece = waiting.pop()
+            if piece.degrees in done:
+                continue
+            if any(_holds(piece.degrees, other) for other in done):
+                waiting += self._parts(piece)
+            elif (plan := self.plan(piece)) is not None:
+                if bounds.excess(plan) > 1 and ANY in piece.degrees:
+                    waiting += self._parts(piece)
+                else:
+                    yield piece, plan
+
+    def _parts(self, piece: Slice) -> list[Slice]:
+        level = next((level for level in self.levels if piece.degrees[level] == ANY), None)
+        return [piece] if level is None else self.halves.parts(piece, level)
+
+    def _shares(self, pieces: list[Slice], times: float) -> list[Share]:
+        plans = ((piece, self.plan(piece)) for piece in pieces)
+        return [Share(piece, plan, times) for piece, plan in plans if plan is not None]
+
+    def _choose_level(self, share: Share, bounds: Bounds, patience: float) -> bool:
+        """See that there is a level to cut this slice by, which adds little work for its gain."""
+        piece, plan, _ = share
+        if any(piece.degrees[level] == ANY for level in self._chosen):
+            return True
+        smallest = self.smallest()
+        if smallest is None or bounds.excess(smallest) > 1:
+            return False
+        costs: dict[int, float] = {}
+        for level in self._by_promise:
+            if costs and min(costs.values()) < math.inf and patience < 0:
+                break
+            if piece.degrees[level] == ANY:
+                parts = self._shares(self.halves.parts(piece, level), 1)
+                patience -= sum(
+                    half.planning_seconds for part in parts for half in part.plan.halves
+                )
+                worst = max(1, *(bounds.excess(part.plan) for part in parts))
+                gain = math.log(bounds.excess(plan) / worst)
+                work = math.log(total_seconds(parts) / plan.seconds)
+                costs[level] = work / gain if gain > LEAST_GAIN or worst == 1 else math.inf
+        self._chosen += sorted(costs, key=costs.__getitem__)[:1]
+        return bool(costs)
+
+
+def total_seconds(shares: list[Share]) -> float:
+    return sum(share.times * share.plan.seconds for share in shares)
+
+
+def _sample(shares: list[Share]) -> list[Share]:
+    """The middle one of each of `SAMPLE` runs, standing for the time of its whole run."""
+    runs = [
+        shares[len(shares) * x // SAMPLE : len(shares) * (x + 1) // SAMPLE] for x in range(SAMPLE)
+    ]
+    middles = [run[len(run) // 2] for run in runs]
+    return [
+        middle._replace(times=total_seconds(run) / middle.plan.seconds)
+        for middle, run in zip(middles, runs, strict=True)
+    ]
+
+
+def _holds(degrees: str, part: str) -> bool:
+    return all(degree in (ANY, other) for degree, other in zip(degrees, part, strict=True))

@@ -1,0 +1,180 @@
+"""Ways to divide a graph into two halves, which share only the vertices of a *separator*."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knights._model.cycles import CycleGraph, Vertices
+from knights._sweep.orders import GROWTH, Orders, log_cost, places_in
+from knights._sweep.turns import Half
+
+# A split's cost is guessed in layers as wide as its separator.
+LAST_LAYERS = 8  # which take most of a half's time
+BULK_SHARE = 0.3  # of the whole sweep's cost, which a half has wherever it ends
+INNER_EDGE_LAYERS = 0.7
+APEX_EDGE_LAYERS = 0.2  # One turn lays several.
+IMBALANCE = 1.04  # for each vertex that one half has more than the other
+
+
+class Split(NamedTuple):
+    """Each edge within the separator belongs to one half, unless a symmetry keeps it in place.
+
+    Such an edge is *shared*. Either half may lay it, and counts twice if it does not. A cycle is
+    then counted four times for each shared edge, whether it has that edge or not.
+    """
+
+    top: Half
+    bottom: Half
+    image: tuple[int, ...] | None  # If a symmetry swaps the halves, where it takes each level.
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        def frozen(part: Any) -> Any:
+            return tuple(map(frozen, part)) if isinstance(part, list) else part
+
+        top, bottom, image = frozen(data)
+        return cls(Half(*top), Half(*bottom), image)
+
+
+class _Cut(NamedTuple):
+    log_cost: float
+    order: Vertices
+    top: NDArray[np.bool_]
+    mirror: Vertices | None
+
+
+def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices]) -> Iterator[Split]:
+    """Splits across the orders `through`, by their guessed cost.
+
+    Where there are two colours, a separator can be made of one, and then has no edges within it.
+    """
+    mirrors, cuts = list(_mirrors(graph)), []
+    ends = np.array(graph.neighbours[graph.apex] if graph.is_open else [], np.int32)
+    colours = [] if graph.colours is None else [np.equal(graph.colours, c) for c in (0, 1)]
+    for order in through:
+        bulk = log_cost(orders.widths(order)) + np.log(BULK_SHARE)
+        for lagging in (order, *(orders.delayed(order, colour) for colour in colours)):
+            costs, imbalance = _log_costs(graph, orders, lagging, ends)
+            place = places_in(lagging)
+            for mirror in mirrors:
+                size = _mirrored_prefix(graph, place, mirror)
+                if size:  # The imbalance is in the separator.
+                    cost = costs[size - 1] + np.log(GROWTH) * imbalance[size - 1]
+                    cuts.append(_Cut(np.logaddexp(cost, bulk), order, place < size, mirror))
+            costs = np.logaddexp(costs, bulk) + np.log(2) + np.log(IMBALANCE) * np.abs(imbalance)
+            costs[np.abs(imbalance) > max(2, graph.size // 4)] = np.inf
+            cuts.append(_Cut(costs.min(), order, place <= costs.argmin(), None))
+
+    seen: set[tuple[bytes, bool]] = set()
+    both_ways = [*through, *(order[::-1] for order in through)]
+    for cut in sorted(cuts, key=lambda cut: round(cut.log_cost, 6)):
+        if cut.log_cost < np.inf and (cut.top.tobytes(), cut.mirror is None) not in seen:
+            seen.add((cut.top.tobytes(), cut.mirror is None))
+            top = orders.narrowest_through(cut.top, both_ways)
+            if cut.mirror is not None:
+                yield _mirrored(graph, cut, top, [*cut.mirror.tolist(), graph.apex])
+            elif (bottom := _beyond(graph, cut.top)).any():
+                yield _lopsided(graph, cut, top, orders.narrowest_through(bottom, both_ways))
+
+
+def _mirrors(graph: CycleGraph) -> Iterator[Vertices]:
+    """The symmetries of the graph and its ends that are their own inverses."""
+
+    def codes(edges: NDArray[np.int32]) -> NDArray[np.int64]:
+        ones, others = edges.T.astype(np.int64)
+        return np.sort(np.minimum(ones, others) * graph.size + np.maximum(ones, others))
+
+    ends = sorted(graph.neighbours[graph.apex]) if graph.is_open else []
+    for image in graph.images():
+        if (
+            np.array_equal(image[image], np.arange(graph.size))
+            and sorted(image[ends].tolist()) == ends
+            and graph.start is None  # A half cannot share an edge that must be used.
+            and np.array_equal(codes(image[graph.edges]), codes(graph.edges))
+        ):
+            yield image
+
+
+def _log_costs(
+    graph: CycleGraph, orders: Orders, order: Vertices, ends: Vertices
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """For a top of each size from 1: a half's cost, and how many more vertices the bottom has."""
+
+    def spanning(firsts: Vertices, stops: Vertices) -> NDArray[np.int64]:
+        changes = np.bincount(np.minimum(firsts, stops), minlength=graph.size)
+        return np.cumsum(changes - np.bincount(stops, minlength=graph.size))
+
+    place = places_in(order)
+    arrival, (ones, others) = orders.arrivals(place), graph.edges.T
+    widths = spanning(arrival, place)
+    inner = spanning(
+        np.maximum(arrival[ones], arrival[others]), np.minimum(place[ones], place[others])
+    )
+    layers = LAST_LAYERS + INNER_EDGE_LAYERS * inner
+    layers += APEX_EDGE_LAYERS * spanning(arrival[ends], place[ends])
+    imbalance = graph.size - widths - 2 * np.arange(1, graph.size + 1)
+    return np.log(GROWTH) * widths + np.log(layers), imbalance
+
+
+def _mirrored_prefix(graph: CycleGraph, place: Vertices, mirror: Vertices) -> int:
+    """The most vertices, in order, that neither meet their own images nor have an edge to one."""
+    ones, others = graph.edges.T
+    touching = np.maximum(place[ones], place[mirror[others]]).min(initial=graph.size)
+    also = np.maximum(place[others], place[mirror[ones]]).min(initial=graph.size)
+    return int(min(touching, also, np.maximum(place, place[mirror]).min()))
+
+
+def _beyond(graph: CycleGraph, top: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    beyond = ~top
+    beyond[graph.edges[top[graph.edges[:, ::-1]]]] = False
+    return beyond
+
+
+def _separator(cut: _Cut, top: Vertices, bottom: Vertices) -> list[int]:
+    return list(cut.order[~np.isin(cut.order, np.concatenate([top, bottom]))].tolist())
+
+
+def _inner_edges(graph: CycleGraph, separator: list[int]) -> list[tuple[int, int]]:
+    """Roughly from the top down, each with its busier end first, so that they make few stars."""
+    level = {vertex: level for level, vertex in enumerate(separator)}
+    edges = [(u, v) for u in separator for v in graph.neighbours[u] if level.get(v, -1) > level[u]]
+    degree = Counter(end for edge in edges for end in edge)
+    edges.sort(key=lambda edge: level[edge[0]] + level[edge[1]])
+    return [(u, v) if degree[u] >= degree[v] else (v, u) for u, v in edges]
+
+
+def _lopsided(graph: CycleGraph, cut: _Cut, top: Vertices, bottom: Vertices) -> Split:
+    separator = _separator(cut, top, bottom)
+    separator[len(separator) // 2 : len(separator) // 2] = [graph.apex] * graph.is_open
+    edges = _inner_edges(graph, separator)
+    return Split(
+        Half(tuple(top.tolist()), tuple(separator), tuple(edges[: len(edges) // 2])),
+        Half(tuple(bottom.tolist()), tuple(separator), tuple(edges[len(edges) // 2 :])),
+        None,
+    )
+
+
+def _mirrored(graph: CycleGraph, cut: _Cut, top: Vertices, mirror: list[int]) -> Split:
+    """The separator is ordered so that the mirror reverses it, but for the vertices that stay."""
+    bottom = np.array(mirror, np.int32)[top]
+    between = _separator(cut, top, bottom)
+    firsts = [v for index, v in enumerate(between) if mirror[v] in between[index + 1 :]]
+    fixed = [v for v in between if mirror[v] == v] + [graph.apex] * graph.is_open
+    separator = [*firsts, *fixed, *(mirror[v] for v in reversed(firsts))]
+
+    own, shared, taken = [], [], set()
+    for u, v in _inner_edges(graph, separator):
+        if {u, v} == {mirror[u], mirror[v]}:
+            shared.append((u, v))
+        elif frozenset((mirror[u], mirror[v])) not in taken:
+            own.append((u, v))
+            taken.add(frozenset((u, v)))
+    images = tuple((mirror[u], mirror[v]) for u, v in own)
+    return Split(
+        Half(tuple(top.tolist()), tuple(separator), tuple(own), tuple(shared)),
+        Half(tuple(bottom.tolist()), tuple(separator), images, tuple(shared)),
+        tuple(separator.index(mirror[v]) for v in separator),
+    )
