@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 EDGES_LIMIT: int
 
 @final
-class RowSet:
-    def __new__(cls, width: int) -> RowSet: ...
+class RowSet: ...
 
 def box(ranges: Sequence[Sequence[int]]) -> bytes: ...
 def image(

@@ -11,7 +11,7 @@ A vertex that is not on a frontier counts as having degree 0 there.
 """
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
@@ -20,58 +20,84 @@ from knightcore.sweep.buffers cimport Buffer, allocate, reserve
 EDGES_LIMIT = MAX_EDGES
 
 
+cdef enum:
+    CHOICE_BITS = 6  # A trail is a node and a choice, packed into one integer.
+
+
+cdef struct Slot:
+    int32_t number  # of a row, or 0
+    uint32_t code
+
+
 @cython.final
 cdef class RowSet:
-    """Numbers the distinct rows of `width` integers in order of arrival. Row 0 is all zeros."""
+    """Numbers distinct rows of integers in order of arrival, from 1. Row 0 is three zeros."""
 
-    cdef Buffer rows
-    cdef int32_t* slots  # open addressing: a row's number, or 0
-    cdef size_t slot_count, width
+    cdef Buffer rows, starts
+    cdef Slot* slots  # open addressing
+    cdef size_t slot_count
     cdef int32_t count
 
-    def __cinit__(self, size_t width):
-        self.width, self.count = width, 1
-        reserve(&self.rows, width * sizeof(int32_t))
-        memset(self.rows.data, 0, width * sizeof(int32_t))
+    def __cinit__(self):
+        cdef int32_t zeros[3]
+        zeros[:] = [0, 0, 0]
+        reserve(&self.starts, sizeof(size_t))
+        (<size_t*>self.starts.data)[0] = 0
+        self.append(zeros, 3)
         self.rehash(64)
 
     def __dealloc__(self):
         free(self.rows.data)
+        free(self.starts.data)
         free(self.slots)
 
     cdef inline int32_t* row(self, size_t number) noexcept nogil:
-        return <int32_t*>self.rows.data + number * self.width
+        """A row ends where the next begins."""
+        return <int32_t*>self.rows.data + (<size_t*>self.starts.data)[number]
 
-    cdef int32_t number(self, const int32_t* row) except -1 nogil:
-        """The number of a row that is not all zeros."""
-        cdef int32_t* slot = self.slot_of(row)
-        if slot[0]:
-            return slot[0]
-        reserve(&self.rows, (self.count + 1) * self.width * sizeof(int32_t))
-        memcpy(self.row(self.count), row, self.width * sizeof(int32_t))
-        slot[0] = self.count
-        self.count += 1
+    cdef int32_t number(self, const int32_t* row, size_t length) except -1 nogil:
+        cdef uint64_t code = 0
+        cdef size_t x
+        cdef int32_t number
+        for x in range(length):
+            code = (code + <uint64_t>row[x]) * 0x9E3779B97F4A7C15ULL
+        code >>= 32
+        x = code & (self.slot_count - 1)
+        while self.slots[x].number:
+            number = self.slots[x].number
+            if (
+                self.slots[x].code == code
+                and self.row(number) + length == self.row(number + 1)
+                and not memcmp(self.row(number), row, length * sizeof(int32_t))
+            ):
+                return number
+            x = (x + 1) & (self.slot_count - 1)
+        self.slots[x] = Slot(self.count, <uint32_t>code)
+        self.append(row, length)
         if 2 * <size_t>self.count > self.slot_count:
             self.rehash(4 * self.slot_count)
         return self.count - 1
 
-    cdef inline int32_t* slot_of(self, const int32_t* row) noexcept nogil:
-        cdef uint64_t code = 0
-        cdef size_t x, size = self.width * sizeof(int32_t)
-        for x in range(self.width):
-            code = (code + <uint64_t>row[x]) * 0x9E3779B97F4A7C15ULL
-        x = (code >> 32) & (self.slot_count - 1)
-        while self.slots[x] and memcmp(self.row(self.slots[x]), row, size):
-            x = (x + 1) & (self.slot_count - 1)
-        return self.slots + x
+    cdef int append(self, const int32_t* row, size_t length) except -1 nogil:
+        cdef size_t stop = (<size_t*>self.starts.data)[self.count] + length
+        reserve(&self.rows, stop * sizeof(int32_t))
+        reserve(&self.starts, (self.count + 2) * sizeof(size_t))
+        memcpy(self.row(self.count), row, length * sizeof(int32_t))
+        self.count += 1
+        (<size_t*>self.starts.data)[self.count] = stop
+        return 0
 
     cdef int rehash(self, size_t slot_count) except -1 nogil:
-        cdef int32_t* slots = <int32_t*>allocate(slot_count * sizeof(int32_t))
-        cdef int32_t number
+        cdef Slot* slots = <Slot*>allocate(slot_count * sizeof(Slot))
+        cdef size_t old, x
+        for old in range(self.slot_count):
+            if self.slots[old].number:
+                x = self.slots[old].code & (slot_count - 1)
+                while slots[x].number:
+                    x = (x + 1) & (slot_count - 1)
+                slots[x] = self.slots[old]
         free(self.slots)
         self.slots, self.slot_count = slots, slot_count
-        for number in range(1, self.count):
-            self.slot_of(self.row(number))[0] = number
         return 0
 
 
@@ -96,32 +122,44 @@ def image(
     cdef int choices = adds.shape[0], levels = adds.shape[1], level, choice
     cdef const Node* old = nodes_of(start)
     cdef const Node* bound = nodes_of(within)
-    cdef RowSet states = RowSet(choices + 1), following
+    cdef RowSet states = RowSet(), following
     cdef int32_t state[MAX_CHOICES + 1]
     cdef int shifts[MAX_CHOICES]
+    cdef uint8_t alike[MAX_LEVELS + 1][MAX_CHOICES]
     cdef bint in_old, in_new
     cdef list branchings = []
     cdef int32_t[:, ::1] branches
-    if choices > MAX_CHOICES:
-        raise ValueError("too many choices")
+    if choices > MAX_CHOICES or levels > MAX_LEVELS:
+        raise ValueError("the turn is too wide")
 
-    # Downwards, a state is the node of `start` that each choice has reached, then that of `within`.
+    # From each level on, a choice may as well be the first that adds the same there.
+    memset(alike[levels], 0, MAX_CHOICES)
+    for level in reversed(range(levels)):
+        for choice in range(choices):
+            alike[level][choice] = 0
+            while (
+                adds[alike[level][choice], level] != adds[choice, level]
+                or alike[level + 1][alike[level][choice]] != alike[level + 1][choice]
+            ):
+                alike[level][choice] += 1
+
+    # Downwards, a state is a node of `within`, then the set of trails that are still in `start`.
+    state[0] = root_of(within)
     for choice in range(choices):
-        state[choice] = root_of(start)
-    state[choices] = root_of(within)
-    if state[choices] != EMPTY:
-        states.number(state)
+        state[1 + choice] = root_of(start) << CHOICE_BITS | choice
+    if state[0] != EMPTY:
+        states.number(state, 1 + choices)
     for level in range(levels):
         in_old, in_new = not fresh[level], level > 0
         if backward:
             in_old, in_new = in_new, in_old
         for choice in range(choices):
             shifts[choice] = adds[choice, level] if backward else -adds[choice, level]
-        following = RowSet(choices + 1)
+        following = RowSet()
         branches = new_branches(states.count)
         with nogil:
             branch(
-                states, following, branches, shifts, old if in_old else NULL,
+                states, following, branches, shifts, alike[level + 1], old if in_old else NULL,
                 bound if in_new else NULL,
             )
         branchings.append((branches, in_new))
@@ -144,37 +182,51 @@ cdef inline int32_t child(const Node* nodes, int32_t node, int degree) noexcept 
 
 cdef int branch(
     RowSet states, RowSet following, int32_t[:, ::1] branches, const int* shifts,
-    const Node* old, const Node* bound,
+    const uint8_t* alike, const Node* old, const Node* bound,
 ) except -1 nogil:
     cdef int32_t after[MAX_CHOICES + 1]
-    cdef int32_t number, reached
-    cdef int choices = states.width - 1, degree, choice
+    cdef int32_t number, node
+    cdef int degree, choice, length, x
     cdef const int32_t* state
     for number in range(1, states.count):
         state = states.row(number)
         for degree in range(3):
-            after[choices] = child(bound, state[choices], degree)
-            if after[choices] == EMPTY:
+            after[0], length = child(bound, state[0], degree), 0
+            if after[0] == EMPTY:
                 continue
-            reached = EMPTY
-            for choice in range(choices):
-                after[choice] = child(old, state[choice], degree + shifts[choice])
-                reached |= after[choice]
-            if reached != EMPTY:
-                branches[number, degree] = following.number(after)
+            for x in range(1, states.row(number + 1) - state):
+                choice = state[x] & ((1 << CHOICE_BITS) - 1)
+                node = child(old, state[x] >> CHOICE_BITS, degree + shifts[choice])
+                if node != EMPTY:
+                    length = insert(after + 1, length, node << CHOICE_BITS | alike[choice])
+            if length:
+                branches[number, degree] = following.number(after, 1 + length)
     return 0
+
+
+cdef inline int insert(int32_t* members, int count, int32_t member) noexcept nogil:
+    """Add to a sorted set, and return its size."""
+    cdef int place = count, x
+    while place and members[place - 1] > member:
+        place -= 1
+    if place and members[place - 1] == member:
+        return count
+    for x in range(count, place, -1):
+        members[x] = members[x - 1]
+    members[place] = member
+    return count + 1
 
 
 cdef bytes merge_equal_states(list branchings, int32_t last_count):
     """Upwards, states with the same children become one node."""
-    cdef RowSet nodes = RowSet(3)
+    cdef RowSet nodes = RowSet()
     cdef int32_t[:, ::1] branches, below = new_branches(max(last_count, 2))
     cdef int32_t children[3]
     cdef int32_t number
     cdef int degree
     cdef bint present
     children[:] = [-1, -1, -1]
-    nodes.number(children)  # takes the number of ACCEPT
+    nodes.number(children, 3)  # takes the number of ACCEPT
     below[1:, 0] = ACCEPT
 
     for branches, present in reversed(branchings):
@@ -182,7 +234,7 @@ cdef bytes merge_equal_states(list branchings, int32_t last_count):
             for degree in range(3):
                 children[degree] = below[branches[number, degree], 0]
             if present and children[0] | children[1] | children[2]:
-                branches[number, 0] = nodes.number(children)
+                branches[number, 0] = nodes.number(children, 3)
             else:
                 branches[number, 0] = children[0]
         below = branches
