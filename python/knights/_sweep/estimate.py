@@ -1,7 +1,7 @@
 """What a planned sweep will cost in time, memory and disk.
 
 The memory is meant as an upper bound, since a count is let in or refused by it.
-`bench/test_allowances.py` holds it against the real peaks.
+`bench/test_allowances.py` holds it against the real peaks, and `bench/fit_estimate.py` fits the times.
 """
 
 import math
@@ -14,20 +14,19 @@ from knightcore.sweep.pairings import ENDS_LIMIT
 from knights._model.cycles import CycleGraph
 from knights._sweep.plan import Plan, pairings
 from knights._sweep.sizes import Sizes
+from knights._sweep.turns import arrays_of
 
 MAX_PATTERNS = 2**32 - 2
-LAYER_SLACK = 1.15  # a layer overlaps the next a little, and its size is only modelled
+LAYER_SLACK = 1.3  # a layer overlaps the next a little, and its size is only modelled
 ARENA_SLACK = 1.06  # for the gaps between chunks
 LANE_ENDS, ROW_BYTES = 12, 64
 LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
 TABLE_BYTES = 16  # for each rank of the largest block: a few maps are written out in full
 SMALL_TABLE_BYTES, SMALL_TABLES = 32, 4 << 20  # more are, up to this size, for smaller blocks
 
-LAYER_SECONDS = 5e-5
-PATTERN_SECONDS = 1.9e-7
-ENTRY_SECONDS = 1.2e-10
-NONZERO_SECONDS = 9e-10
-BYTE_SECONDS = 4.5e-10
+# For a layer, a pattern, a pattern and a choice, an entry, a byte made, and a byte read by a choice.
+SECONDS = (1.9e-5, 1.25e-7, 6.7e-9, 1.24e-10, 0, 4.2e-11)
+LAYER_SECONDS, PATTERN_SECONDS = SECONDS[:2]
 MEETING_SECONDS = 2.5e-9
 DISK_BYTE_SECONDS = 7e-10
 DIAGRAM_BYTE_SECONDS = 6e-8
@@ -36,23 +35,27 @@ DIAGRAM_BYTE_SECONDS = 6e-8
 class Estimate:
     """Times are for one thread, and sizes are in bytes."""
 
-    def __init__(self, plan: Plan, graph: CycleGraph) -> None:
+    def __init__(self, plan: Plan, graph: CycleGraph, whole: Sizes | None = None) -> None:
         self.plan = plan
-        self.sizes = sizes = Sizes(plan, graph)
-        transitions, layers = plan.transitions, sizes.layers
-        ends = np.array([max(transition.by_ends) for transition in transitions], int)
-
-        self.layer_seconds: list[float] = (
-            LAYER_SECONDS
-            + PATTERN_SECONDS * sizes.patterns
-            + ENTRY_SECONDS * sizes.entries
-            + NONZERO_SECONDS * sizes.nonzero
-            + BYTE_SECONDS * layers
-        ).tolist()
+        self.sizes = sizes = Sizes(plan, graph, whole)
+        distinct, layers = list(dict.fromkeys(plan.transitions)), sizes.layers
+        ends = np.array([max(transition.by_ends) for transition in distinct], int)[sizes.rows]
+        choices = np.array([len(arrays_of(each.turn)[0]) for each in distinct])[sizes.rows]
+        read = np.append(0, layers)[:-1]
+        amounts = [
+            1,
+            sizes.patterns,
+            choices * sizes.patterns,
+            sizes.entries,
+            layers,
+            choices * read,
+        ]
+        self.amounts = np.stack(np.broadcast_arrays(*amounts), axis=1)
+        self.layer_seconds: list[float] = (self.amounts @ SECONDS).tolist()
         self.seconds = sum(self.layer_seconds)
         self.disk_seconds = DISK_BYTE_SECONDS * float(layers.sum())
-        diagrams = sum(len(transition.target) for transition in set(transitions))
-        self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(transitions)
+        diagrams = sum(len(transition.target) for transition in distinct)
+        self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(layers)
         self.last_layer = ARENA_SLACK * float(layers[-1:].sum())
         self.disk = 2 * float(layers.max(initial=0))
         self.chunk = float(sizes.largest_chunks.max(initial=0))

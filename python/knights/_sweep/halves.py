@@ -63,11 +63,12 @@ class Halves:
         self.top, self.bottom = (
             Reach(turns_of(graph, half), deadline, require) for half in (split.top, split.bottom)
         )
+        self._unsliced: dict[Reach, Estimate] = {}
         self._middle = self._common(self.top.layers[-1], _opposite(self.bottom.layers[-1]))
 
     def plan(self, piece: Slice) -> SlicePlan | None:
         """None if the slice has no patterns."""
-        top = Estimate(self.top.plan(self._patterns(piece.degrees)), self.graph)
+        top = self._estimate(self.top, self._patterns(piece.degrees))
         image = self.split.image
         if not top.plan.transitions:
             return None
@@ -76,10 +77,9 @@ class Halves:
         if self._image_of(piece.degrees) == piece.degrees:
             return SlicePlan(top, None, image, meeting_seconds(top, top) / 2)
         if image is None:
-            plan = self.bottom.plan(_opposite(self._patterns(piece.degrees)))
+            bottom = self._estimate(self.bottom, _opposite(self._patterns(piece.degrees)))
         else:
-            plan = self.top.plan(self._patterns(self._image_of(piece.degrees)))
-        bottom = Estimate(plan, self.graph)
+            bottom = self._estimate(self.top, self._patterns(self._image_of(piece.degrees)))
         seconds = meeting_seconds(top, bottom)
         ways = SlicePlan(top, bottom, image, seconds), SlicePlan(bottom, top, image, seconds)
         return min(ways, key=lambda way: way.memory(1))
@@ -105,6 +105,13 @@ class Halves:
             )
             node, degrees = nodes[node, degree], degrees + str(degree)
         return Slice(degrees)
+
+    def _estimate(self, half: Reach, last: bytes) -> Estimate:
+        everything = self._middle if half is self.top else _opposite(self._middle)
+        if half not in self._unsliced:
+            self._unsliced[half] = Estimate(half.plan(everything), self.graph)
+        whole = self._unsliced[half]
+        return whole if last == everything else Estimate(half.plan(last), self.graph, whole.sizes)
 
     def _image_of(self, degrees: str) -> str:
         """The top's degrees in the mirror image of a cycle; nothing if there is no mirror."""
