@@ -14,7 +14,10 @@ class Sweep(Protocol):
 
     @property
     def seconds(self) -> float:
-        """The estimate for one thread. Raises `LimitError` unless the count fits."""
+        """The estimate for one thread, once the limits have been checked."""
+
+    def check_limits(self) -> None:
+        """Raises `LimitError` unless the count fits."""
 
     def count(self, report: Report) -> int: ...
 

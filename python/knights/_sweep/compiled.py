@@ -38,8 +38,10 @@ class CompiledSweep:
 
     @property
     def seconds(self) -> float:
-        self._route = self._route or self._choose_route()
-        return self._route.seconds
+        return self._chosen_route().seconds
+
+    def check_limits(self) -> None:
+        self._chosen_route()
 
     @property
     def cost(self) -> Cost:
@@ -60,7 +62,7 @@ class CompiledSweep:
     def count(self, report: Report) -> int:
         graph, settings = self._graph, self._settings
         if settings.workdir is None:
-            return self._follow(self._route or self._choose_route(), None, report)
+            return self._follow(self._chosen_route(), None, report)
         from knights._sweep.folder import WorkFolder
 
         with WorkFolder(settings.workdir, graph.title, graph.record) as folder:
@@ -73,7 +75,7 @@ class CompiledSweep:
                 self._slicing = self._planner.across(split, folder.levels)
                 route = self._in_slices(saves=True) or self._in_memory()
             else:
-                route = self._route or self._choose_route()
+                route = self._chosen_route()
             return folder.finish(self._follow(route, folder, report))
 
     def _follow(self, route: InSlices | OnDisk, folder: "WorkFolder | None", report: Report) -> int:
@@ -82,8 +84,10 @@ class CompiledSweep:
         cycles = route.run(self._settings, self._limits.allowance, folder, report)
         return self._graph.tours_each * cycles
 
-    def _choose_route(self) -> InSlices | OnDisk:
-        return self._in_memory() if self._settings.workdir is None else self._in_folder()
+    def _chosen_route(self) -> InSlices | OnDisk:
+        if self._route is None:
+            self._route = self._in_memory() if self._settings.workdir is None else self._in_folder()
+        return self._route
 
     def _in_memory(self) -> InSlices:
         limits, route = self._limits, self._in_slices(saves=False)

@@ -53,15 +53,15 @@ class FallbackSweep:
 
     @property
     def seconds(self) -> float:
-        self._check_limits()
+        self.check_limits()
         return self.cost.seconds
 
-    def _check_limits(self) -> None:
+    def check_limits(self) -> None:
         if self._memory > self._limits.allowance.room:
             raise self._limits.too_large(self._memory, FAR_LESS)
 
     def count(self, report: Report) -> int:
-        self._check_limits()
+        self.check_limits()
         if self._announce:
             self._announce(self.seconds)
         work = [*self._states, 0]
