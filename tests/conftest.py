@@ -37,6 +37,12 @@ def no_quick_proofs(monkeypatch):
 
 
 @pytest.fixture
+def no_slices(monkeypatch):
+    """Makes every board like a long one, whose layers a work folder has to hold."""
+    monkeypatch.setattr("knights._sweep.slicing.Slicing.survey", lambda *arguments: None)
+
+
+@pytest.fixture
 def cli():
     """Runs `knights` in a process of its own, and returns it finished, with its output as text."""
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from knightcore.sweep import lanes
 from knights import count_tours
 from knights._cli import main, timings
 from knights._run import backend
@@ -24,6 +25,8 @@ def test_the_table_has_both_times_their_ratio_and_what_differs(tasks, monkeypatc
     assert capsys.readouterr().out.splitlines() == [
         "one thread each      compiled      python   ratio",
         "counting: a board     20.0 ms  3,000.0 ms    150x",
+        "",
+        f"The compiled sweep's halves meet in the {lanes.FORMS[0]} kernel.",
         "",
         "What differs, apart from the language:",
         "  counting: the method",

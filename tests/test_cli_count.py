@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from knights import count_tours
+from knights._run.settings import make_settings
 from terminal import on_terminal
 
 
@@ -50,15 +51,26 @@ def test_a_board_file_with_clues(cli):
     assert int(run.stdout) == count_tours(5, (0, 0), clues={2: (1, 2)}) == 152
 
 
-def test_an_estimate_does_not_count(cli, tmp_path):
-    run = cli("count", 9, "--start", "e5", "--estimate", "--json", "--workdir", tmp_path / "work")
-    estimate = json.loads(run.stdout)
-    assert estimate["workdir_memory_bytes"] < 3.4e10  # the entries of the largest layer
-    assert 3.4e10 < estimate["memory_bytes"] < estimate["disk_bytes"] < 1e12
+def test_an_estimate_does_not_count(knights, tmp_path):
+    estimate = json.loads(knights("count 8 --start a1 --estimate --json --memory 1GiB")[1])
+    assert 2**28 < estimate["memory_bytes"] < 2**30
+    assert estimate["slices"] > 1
     assert estimate["seconds"] > 1
-    assert not (tmp_path / "work").exists()
-    lines = cli("count", 8, "--estimate").stdout.splitlines()
+    long = json.loads(knights("count 8x20 --closed --estimate --json --memory 1GB --workdir w")[1])
+    assert long["workdir_memory_bytes"] < 1e9 < long["memory_bytes"] < long["disk_bytes"] < 1e12
+    assert not (tmp_path / "w").exists()
+    lines = knights("count 8 --closed --estimate")[1].splitlines()
     assert [line.split(":")[0] for line in lines] == ["memory", "disk", "time"]
+
+
+def test_threads_that_the_machine_lacks_save_no_time():
+    assert make_settings(threads=1000).parallelism == make_settings().threads
+
+
+def test_a_long_count_says_so_as_it_starts(knights, monkeypatch):
+    assert "should take" not in knights("count 6x8 --closed")[2]
+    monkeypatch.setattr("knights._cli.count.LONG_SECONDS", 1e-6)
+    assert knights("count 6x8 --table")[2].count("should take about") == 1
 
 
 @pytest.mark.parametrize(

@@ -17,35 +17,53 @@ def client():
         yield client
 
 
-def test_the_command_on_a_cluster(client, cli, tmp_path):
-    def tasks_done():
-        return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+def tasks_done(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
-    before = tasks_done()
-    address = client.scheduler.address
-    run = cli("count", "7x8", "--closed", "--workdir", tmp_path, "--scheduler", address)
+
+def test_the_command_needs_no_shared_folder(client, cli):
+    before = tasks_done(client)
+    run = cli("count", "7x8", "--closed", "--scheduler", client.scheduler.address)
     assert (run.returncode, run.stdout) == (0, f"{COUNT}\n")
-    assert tasks_done() >= before + 56
+    assert tasks_done(client) > before
 
 
-def test_a_worker_is_killed(client, tmp_path):
+@pytest.fixture(params=["slices", "layers"])
+def route(request, tmp_path, monkeypatch):
+    if request.param == "slices":
+        monkeypatch.setattr("knights._sweep.compiled.SHORTEST_SLICE", 1)
+        return {}
+    request.getfixturevalue("no_slices")
+    return {"workdir": tmp_path}
+
+
+def test_a_worker_is_killed(client, route):
+    client.wait_for_workers(2)
     victims = [next(iter(client.cluster.workers.values())).process.process]
 
-    def kill_halfway(fraction):
-        if fraction > 0.4 and victims:
+    def kill_early(fraction):
+        if 0.01 < fraction < 1 and victims:
             victims.pop()._process.kill()
 
-    count = count_tours(
-        (7, 8), closed=True, workdir=tmp_path, executor=client, progress=kill_halfway
-    )
-    assert count == COUNT
+    assert count_tours((7, 8), closed=True, executor=client, progress=kill_early, **route) == COUNT
     assert not victims
 
 
-def test_a_scheduler_needs_a_folder_and_an_address(cli, tmp_path):
-    assert "needs a --workdir" in cli("count", 6, "--scheduler", "tcp://127.0.0.1:1").stderr
-    run = cli(
-        "count", 6, "--workdir", tmp_path, "--scheduler", "nonsense://127.0.0.1:1", "--timeout", 0.2
-    )
+@pytest.mark.usefixtures("no_slices")
+def test_no_task_writes_after_its_count_has_stopped(client, tmp_path):
+    def stop(fraction):
+        if fraction > 0.2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        count_tours((7, 8), closed=True, executor=client, workdir=tmp_path, progress=stop)
+    assert not list(tmp_path.glob("*.lease"))
+    assert count_tours((7, 8), closed=True, workdir=tmp_path) == COUNT
+    client.gather(client.map(abs, range(8), pure=False))  # Any old tasks come before these.
+    assert not list(tmp_path.glob("*.chunk"))
+
+
+def test_a_scheduler_needs_an_address(cli):
+    run = cli("count", 6, "--scheduler", "nonsense://127.0.0.1:1", "--timeout", 0.2)
     assert run.returncode == 2
     assert "cannot reach a Dask scheduler" in run.stderr

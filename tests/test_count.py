@@ -1,6 +1,8 @@
+import math
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -18,8 +20,12 @@ from knights import (
 )
 from knights._count.method import choose_counter
 from knights._model.problem import make_problem
+from knights._run.deadline import Deadline
 from knights._run.settings import make_settings
 from knights._sweep import plan
+from knights._sweep.dispatch import Dispatcher
+from knights._sweep.estimate import LAYER_SLACK
+from knights._sweep.in_memory import sweep
 from knights._sweep.orders import Orders
 from knights._sweep.store import MemoryStore
 from problems import larger_problem, problems
@@ -195,10 +201,16 @@ class TestLimits:
 
     def test_a_small_allowance_suggests_a_work_folder(self):
         with pytest.raises(LimitError, match=r"191 MiB is allowed.*workdir.*GiB of disk"):
-            count_tours(8, memory="200MB")
+            count_tours((8, 20), closed=True, memory="200MB")
+
+    def test_auto_starts_no_slices_that_would_take_hours(self, monkeypatch):
+        monkeypatch.setattr("knights._sweep.limits.LONGEST_SECONDS", 0.001)
+        with pytest.raises(LimitError, match=r"In slices it would take.*method='sweep'"):
+            count_tours((7, 8), memory="100MiB")
+        assert count_tours((7, 8), closed=True) == 34524432316  # in one piece
 
     def test_a_count_that_outgrows_its_estimate_stops(self, monkeypatch):
-        monkeypatch.setattr("knights._sweep.estimate.Estimate.memory", lambda *_, **__: 0)
+        monkeypatch.setattr("knights._sweep.halves.SlicePlan.memory", lambda *_, **__: 0)
         with pytest.raises(LimitError, match="outgrew"):
             count_tours(7, memory="30MB", threads=1, method="sweep")
 
@@ -239,11 +251,13 @@ class TestLimits:
             save(store, chunk, data, arena)
 
         monkeypatch.setattr(MemoryStore, "save", measured_save)
-        count_tours((7, 8), method="sweep", **options)
         problem = make_problem((7, 8), options.get("start"), options.get("end"), False, None)
-        sweep = choose_counter(problem, make_settings("sweep"))
+        slicing = choose_counter(problem, make_settings("sweep"))._halves()
+        half = slicing.plan(slicing.halves.whole).stored
+        with closing(Dispatcher(1, None, Deadline())) as dispatcher:
+            sweep(half, MemoryStore(math.inf), dispatcher, lambda fraction: None)
         largest = max(sizes.values())
-        assert 0.95 * largest < sweep.cost.disk / 2 < 1.3 * largest
+        assert largest / LAYER_SLACK < half.sizes.layers.max() < 2 * largest
 
     def test_auto_starts_no_endless_search(self):
         with pytest.raises(LimitError, match="method='backtrack'"):
@@ -301,7 +315,7 @@ class TestProgress:
         ({"progress": "yes"}, "progress must be"),
         ({"workdir": 3}, "workdir must be"),
         ({"executor": 3}, "executor must be"),
-        ({"executor": ThreadPoolExecutor()}, "needs a workdir"),
+        ({"executor": ThreadPoolExecutor(), "backend": "python"}, "needs the compiled back end"),
         ({"workdir": "unused", "method": "backtrack"}, "backtracking cannot use one"),
         ({"workdir": "unused", "backend": "python"}, "needs the compiled back end"),
         ({"clues": {2: (1, 2)}, "method": "sweep"}, "knows no step numbers"),

@@ -18,6 +18,7 @@ from knights import Board, NoTourError, count_table, count_tours, find_tour, ite
 from knights._model.problem import make_problem
 from knights._obstacles import find_obstacle
 from problems import WRAPS
+from splitting import counts_by_every_cut, graph_for
 
 SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
 LEAPERS = [(1, 2), (0, 1)]
@@ -48,10 +49,11 @@ class Extent(NamedTuple):
     holed_boards: tuple  # of each rectangle
     cases: tuple  # of each board
     cases_without_proofs: tuple  # of each board; with no proofs, every case costs a whole sweep
+    cases_split: tuple  # of each board; every case costs dozens of sweeps
 
 
-WHOLE = Extent(holed_boards=ALL, cases=ALL, cases_without_proofs=(2, 10))
-SHARE = Extent(holed_boards=(2, 1), cases=(5, 2), cases_without_proofs=(0, 2))
+WHOLE = Extent(holed_boards=ALL, cases=ALL, cases_without_proofs=(2, 10), cases_split=(3, 1))
+SHARE = Extent(holed_boards=(2, 1), cases=(5, 2), cases_without_proofs=(0, 2), cases_split=(1, 0))
 
 
 class Case(NamedTuple):
@@ -88,6 +90,11 @@ def check_table(case, backend):
         expected = [[starts[row, col] for col in range(board.cols)] for row in range(board.rows)]
         table = count_table(board, **wishes, method="backtrack", backend=backend, **RESOURCES)
         assert table.tolist() == expected
+
+
+def check_splits(case, backend):
+    counts = counts_by_every_cut(graph_for(case.board, **case.wishes), most_splits=2)
+    assert {cut: count for cut, count in counts.items() if count != len(case.tours)} == {}
 
 
 def counts_by(methods):
@@ -195,6 +202,11 @@ def test_every_answer_is_the_oracles(boards, extent, backend):
 @pytest.mark.usefixtures("no_quick_proofs")
 def test_the_engines_need_no_quick_proofs(boards, extent, backend):
     run(ENGINE_CHECKS, sample_cases(boards, extent.cases_without_proofs), backend)
+
+
+def test_every_split_and_slicing_gives_the_oracles_count(boards, extent):
+    boards = [board for board in boards if len(oracle.squares(board)) > 2]
+    run([check_splits], sample_cases(boards, extent.cases_split), "compiled")
 
 
 @pytest.mark.usefixtures("no_quick_proofs")

@@ -1,3 +1,5 @@
+"""Work folders that hold layers. Those that hold slices are in test_slices.py."""
+
 import errno
 import json
 import random
@@ -24,7 +26,7 @@ class Stop(Exception):
 
 
 @pytest.fixture(autouse=True)
-def small_chunks(monkeypatch):
+def small_chunks_on_disk(monkeypatch, no_slices):
     monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=100_000))
 
 
@@ -95,7 +97,8 @@ def test_a_finished_folder_keeps_only_its_answer(tmp_path, monkeypatch):
 
 @pytest.mark.kernel
 def test_long_counts_survive_the_disk(tmp_path):
-    assert count_tours((4, 100), workdir=tmp_path) == count_tours((4, 100)) > 2**200
+    expected = count_tours((3, 200), backend="python")
+    assert count_tours((3, 200), workdir=tmp_path) == expected > 2**200
 
 
 def test_no_tours_and_tables(tmp_path, monkeypatch):
@@ -144,7 +147,8 @@ def test_a_folder_keeps_its_cuts_when_the_tuning_changes(tmp_path, monkeypatch):
 
 def test_killed_again_and_again(tmp_path):
     script = f"""
-import os, knights
+import os, knights, knights._sweep.slicing
+knights._sweep.slicing.Slicing.survey = lambda *arguments: None
 def die(fraction, calls=[]):
     calls.append(fraction)
     if len(calls) == 120:

@@ -46,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _table(comparisons: Sequence["Comparison"]) -> str:
+    from knights._sweep.meeting import vector_unit
+
     rows = [("one thread each", "compiled", "python", "ratio")]
     rows += [
         (
@@ -60,6 +62,7 @@ def _table(comparisons: Sequence["Comparison"]) -> str:
     lines = [
         f"{work:{width}}{core:>12}{fallback:>12}{ratio:>8}" for work, core, fallback, ratio in rows
     ]
+    lines += ["", f"The compiled sweep's halves meet in the {vector_unit()} kernel."]
     lines += ["", "What differs, apart from the language:"]
     lines += [f"  {each.task.name}: {each.task.difference}" for each in comparisons]
     return "".join(f"{line}\n" for line in lines)
@@ -68,12 +71,15 @@ def _table(comparisons: Sequence["Comparison"]) -> str:
 def _json(comparisons: Sequence["Comparison"]) -> str:
     import platform
 
+    from knights._sweep.meeting import vector_unit
+
     report = {
         "version": JSON_VERSION,
         "knights": __version__,
         "python": platform.python_version(),
         "platform": platform.platform(),
         "threads": 1,
+        "vector_unit": vector_unit(),
         "rows": [
             {
                 "name": each.task.name,

@@ -188,9 +188,9 @@ def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespac
 
     memory = f"about {show_bytes(cost.memory)}" if cost.memory else "next to none"
     disk = "none"
-    if cost.folder_memory is not None and cost.disk is not None:
+    if cost.folder_memory is not None and cost.disk:
         memory += f", or {show_bytes(cost.folder_memory)} with --workdir"
-        disk = f"about {show_bytes(cost.disk)} with --workdir" if cost.disk else disk
+        disk = f"about {show_bytes(cost.disk)} with --workdir"
     threads = counted(settings.threads, "thread")
     slices = f", in {counted(cost.slices, 'slice')}" if cost.slices else ""
     return (

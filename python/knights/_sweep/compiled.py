@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 SAVE_SECONDS = 600  # With a work folder, a kill should lose no more than this.
 SLICES_PER_TIMEOUT = 8  # so that a count that is given the same time again and again gets on
 SLICES_PER_WORKER = 2
+SHORTEST_SLICE = 30  # times as long as its planning; haste alone cuts no finer than that
 WASTEFUL = 3  # Slices that multiply the work by more than this may lose to the disk.
 
 
@@ -45,15 +46,15 @@ class CompiledSweep:
 
     @property
     def cost(self) -> Cost:
-        sliced = self._in_slices(saves=False) or self._unsliced()
+        sliced = self._in_slices(saves=False)
         try:
             saved = self._in_folder()
         except LimitError:
             saved = self._on_disk()
         route = sliced if self._settings.workdir is None else saved
         return Cost(
-            route.seconds,
-            sliced.memory + PROCESS_BYTES,
+            (route or self._unsliced()).seconds,
+            (sliced or self._unsliced()).memory + PROCESS_BYTES,
             saved.memory + PROCESS_BYTES,
             saved.estimate.disk if isinstance(saved, OnDisk) else 0,
             route.slice_count if isinstance(route, InSlices) else None,
@@ -91,7 +92,7 @@ class CompiledSweep:
 
     def _in_memory(self) -> InSlices:
         limits, route = self._limits, self._in_slices(saves=False)
-        if route is not None and (route.slice_count <= 1 or route.seconds <= limits.most_seconds):
+        if route is not None and (route.is_whole or route.seconds <= limits.most_seconds):
             return route
         need = self._unsliced().memory
         if route is not None:
@@ -126,10 +127,12 @@ class CompiledSweep:
         """What a slice may take, and how many run at once: the best first."""
         settings, room, whole = self._settings, self._limits.allowance.room, self._unsliced()
         patience = min(SAVE_SECONDS, settings.deadline.seconds / SLICES_PER_TIMEOUT)
-        seconds = patience if saves else math.inf
+        plans = [share.plan for share in whole.survey]
+        least = SHORTEST_SLICE * sum(plan.planning_seconds for plan in plans) or math.inf
+        seconds = max(least, patience) if saves else math.inf
         if settings.executor is None:
             # Each thread needs memory of its own, which must leave enough for the slices.
-            plans, threads = [share.plan for share in whole.survey], settings.threads
+            threads = settings.threads
             while threads > 1 and any(
                 plan.memory(threads) > room
                 and (plan.memory(1) <= room or 2 * plan.overhead(threads) > room)
@@ -143,7 +146,7 @@ class CompiledSweep:
             memory = max(1, settings.worker_memory or room / workers - own)
             if workers > 1:
                 share = whole.seconds / (SLICES_PER_WORKER * workers)
-                yield Bounds(1, memory, min(seconds, max(share, 1e-9))), workers
+                yield Bounds(1, memory, min(seconds, max(share, least))), workers
             yield Bounds(1, memory, seconds), workers
 
     def _unsliced(self) -> InSlices:

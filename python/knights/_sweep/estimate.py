@@ -1,7 +1,7 @@
 """What a planned sweep will cost in time, memory and disk.
 
 The memory is meant as an upper bound, since a count is let in or refused by it.
-`bench/test_allowances.py` holds it against the real peaks, and `bench/fit_estimate.py` fits the times.
+`bench/test_allowances.py` holds it against the real peaks. `bench/fit_estimate.py` fits `SECONDS`.
 """
 
 import math
@@ -24,8 +24,8 @@ LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
 TABLE_BYTES = 16  # for each rank of the largest block: a few maps are written out in full
 SMALL_TABLE_BYTES, SMALL_TABLES = 32, 4 << 20  # more are, up to this size, for smaller blocks
 
-# For a layer, a pattern, a pattern and a choice, an entry, a byte made, and a byte read by a choice.
-SECONDS = (1.9e-5, 1.25e-7, 6.7e-9, 1.24e-10, 0, 4.2e-11)
+# For a layer, a pattern, a pattern and a choice, an entry, and a byte read by a choice.
+SECONDS = (1.9e-5, 1.25e-7, 6.7e-9, 1.24e-10, 4.2e-11)
 LAYER_SECONDS, PATTERN_SECONDS = SECONDS[:2]
 MEETING_SECONDS = 2.5e-9
 DISK_BYTE_SECONDS = 7e-10
@@ -42,14 +42,7 @@ class Estimate:
         ends = np.array([max(transition.by_ends) for transition in distinct], int)[sizes.rows]
         choices = np.array([len(arrays_of(each.turn)[0]) for each in distinct])[sizes.rows]
         read = np.append(0, layers)[:-1]
-        amounts = [
-            1,
-            sizes.patterns,
-            choices * sizes.patterns,
-            sizes.entries,
-            layers,
-            choices * read,
-        ]
+        amounts = [1, sizes.patterns, choices * sizes.patterns, sizes.entries, choices * read]
         self.amounts = np.stack(np.broadcast_arrays(*amounts), axis=1)
         self.layer_seconds: list[float] = (self.amounts @ SECONDS).tolist()
         self.seconds = sum(self.layer_seconds)

@@ -37,6 +37,10 @@ class SlicePlan(NamedTuple):
         return sum(half.seconds for half in self.halves) + self.meeting_seconds
 
     @property
+    def planning_seconds(self) -> float:
+        return sum(half.planning_seconds for half in self.halves)
+
+    @property
     def halves(self) -> list[Estimate]:
         return [self.stored] if self.streamed is None else [self.stored, self.streamed]
 
@@ -95,14 +99,12 @@ class Halves:
         pairs = ((degrees, self._image_of(degrees)) for degrees in parts)
         return [Slice(one, 1 + (one != other)) for one, other in pairs if one <= other]
 
-    def typical_pattern(self) -> Slice:
-        """A slice that cannot be cut further, with as many loose ends as come first."""
+    def hardest_pattern(self) -> Slice:
+        """A slice that cannot be cut further, with a loose end wherever one can come next."""
         nodes = np.frombuffer(self._middle, np.int32).reshape(-1, 3)
         node, degrees = len(nodes) - 1, ""
         for level in range(self.width):
-            degree = next(
-                d for d in ((1, 0, 2), (0, 2, 1), (1, 2, 0), (2, 0, 1))[level % 4] if nodes[node, d]
-            )
+            degree = next(d for d in (1, 2 * (level % 2), 0, 2) if nodes[node, d])
             node, degrees = nodes[node, degree], degrees + str(degree)
         return Slice(degrees)
 

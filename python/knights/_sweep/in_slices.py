@@ -47,6 +47,14 @@ class InSlices(NamedTuple):
     def slice_count(self) -> int:
         return round(sum(share.times for share in self.survey))
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the count fits as it is."""
+        return all(
+            share.piece == self.slicing.halves.whole and self.bounds.excess(share.plan) <= 1
+            for share in self.survey
+        )
+
     def run(
         self, settings: Settings, allowance: Allowance, folder: "WorkFolder | None", report: Report
     ) -> int:

@@ -31,7 +31,7 @@ class Cutting(NamedTuple):
     layers_per_doubling: int  # counts grow longer, so later layers are cut finer
 
 
-CUTTING = Cutting(1 << 21, 64, 128)  # A chunk takes a few milliseconds, and a few megabytes.
+CUTTING = Cutting(1 << 20, 64, 128)  # A chunk takes a few milliseconds, and a few megabytes.
 
 
 class TooWideError(Exception):

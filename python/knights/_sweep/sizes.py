@@ -91,9 +91,9 @@ def _features(plan: Plan, graph: CycleGraph) -> NDArray[np.float64]:
 
 def _entry_bytes(mean_bits: NDArray[np.float64]) -> NDArray[np.float64]:
     short = np.exp(np.interp(mean_bits, MEAN_BITS, np.log(ENTRY_BYTES)))
-    return np.maximum(
-        short, 8 * np.ceil((mean_bits + SPREAD_BITS) / BITS_PER_LIMB) * (mean_bits > 34)
-    )
+    limbs = np.ceil((mean_bits + SPREAD_BITS) / BITS_PER_LIMB) * (mean_bits > MEAN_BITS[-1])
+    longest: NDArray[np.float64] = np.maximum(short, 8 * limbs)
+    return longest
 
 
 def _uncrossed(ends: int, free_ends: int) -> float:

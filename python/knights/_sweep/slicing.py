@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from knights._sweep.halves import ANY, Halves, Slice, SlicePlan
 
-PLANNING_SHARE = 0.01  # of a count's time, for choosing each level
+PLANNING_SHARE = 0.006  # of a count's time, for choosing each level
 LEAST_GAIN = 0.02  # in the log of the excess, for which a level is worth fixing
-SAMPLE = 16  # the most slices of one depth that a survey cuts further
+SAMPLE = 8  # the most slices of one depth that a survey cuts further
 
 
 class Bounds(NamedTuple):
@@ -41,7 +41,7 @@ class Slicing:
         """`levels` are those that a work folder has recorded."""
         self.halves = halves
         self._chosen = list(levels)
-        self.plan = functools.lru_cache(8 * SAMPLE)(halves.plan)
+        self.plan = functools.lru_cache(16 * SAMPLE)(halves.plan)
 
     @functools.cached_property
     def _by_promise(self) -> list[int]:
@@ -69,7 +69,7 @@ class Slicing:
 
     def smallest(self) -> SlicePlan | None:
         """About the least that a slice can take. On a long board, that is nearly the whole."""
-        return self.plan(self.halves.whole) and self.plan(self.halves.typical_pattern())
+        return self.plan(self.halves.whole) and self.plan(self.halves.hardest_pattern())
 
     def survey(self, bounds: Bounds, most_seconds: float = math.inf) -> list[Share] | None:
         """Choose the levels, and list the slices, or a sample if they are many.
@@ -134,9 +134,7 @@ class Slicing:
                 break
             if piece.degrees[level] == ANY:
                 parts = self._shares(self.halves.parts(piece, level), 1)
-                patience -= sum(
-                    half.planning_seconds for part in parts for half in part.plan.halves
-                )
+                patience -= sum(part.plan.planning_seconds for part in parts)
                 worst = max(1, *(bounds.excess(part.plan) for part in parts))
                 gain = math.log(bounds.excess(plan) / worst)
                 work = math.log(total_seconds(parts) / plan.seconds)

@@ -1,3 +1,4 @@
+import sys
 from typing import final
 
 from knightcore.sweep.linker import Linker
@@ -11,4 +12,5 @@ class Gatherer:
         stop: int,
         sources: list[tuple[int, int, bytes | memoryview]],
     ) -> memoryview: ...
-    def __buffer__(self, flags: int, /) -> memoryview: ...
+    if sys.version_info >= (3, 12):
+        def __buffer__(self, flags: int, /) -> memoryview: ...

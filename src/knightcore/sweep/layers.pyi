@@ -1,5 +1,7 @@
 from typing import final
 
+__pyx_capi__: dict[str, object]
+
 @final
 class Layer:
     def __new__(

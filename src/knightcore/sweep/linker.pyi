@@ -3,6 +3,8 @@ from typing import final
 import numpy as np
 from numpy.typing import NDArray
 
+__pyx_capi__: dict[str, object]
+
 @final
 class Linker:
     def __new__(

@@ -2,6 +2,8 @@ from typing import Literal, final
 
 ENDS_LIMIT: int
 
+__pyx_capi__: dict[str, object]
+
 @final
 class Maps:
     def target(

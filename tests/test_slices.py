@@ -1,0 +1,160 @@
+"""Halves and slices: every way to cut a count gives the same number."""
+
+import math
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
+
+import pytest
+
+from knights import Board, InputError, LimitError, count_tours
+from knights._sweep import compiled, in_slices
+from splitting import counts_by_every_cut, graph_for
+
+BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
+
+
+class Stop(Exception):
+    pass
+
+
+@pytest.fixture
+def small_slices(monkeypatch):
+    monkeypatch.setattr("knights._sweep.planner.SPLIT_SECONDS", 0)
+    monkeypatch.setattr(compiled, "SAVE_SECONDS", 0.0025)
+    monkeypatch.setattr(compiled, "SHORTEST_SLICE", 1e-9)
+    monkeypatch.setattr(compiled, "WASTEFUL", math.inf)
+
+
+@pytest.fixture
+def counted_slices(monkeypatch):
+    plans, count_slice = [], in_slices.count_slice
+    monkeypatch.setattr(
+        in_slices, "count_slice", lambda plan, *rest: plans.append(plan) or count_slice(plan, *rest)
+    )
+    return plans
+
+
+def count(folder, **options):
+    return count_tours(BOARD, closed=True, workdir=folder, threads=1, **options)
+
+
+def stop_after(folder, slices):
+    def watch(fraction):
+        if len(list(folder.glob("*.slice"))) >= slices:
+            raise Stop
+
+    with pytest.raises(Stop):
+        count(folder, progress=watch)
+    return sorted(folder.glob("*.slice"))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize(
+    ("board", "ends", "expected"),
+    [
+        (Board(5), {}, 1728),
+        (Board(5), {"start": "c3"}, 64),
+        (Board(5, 6), {"start": "a1"}, 4542),
+        (Board(6), {"closed": True}, 9862),
+        (Board(6), {"start": "a1", "end": "b3"}, 9862),
+        (Board(4, leaper="king"), {"closed": True}, 2830),  # OEIS A140519
+        (Board(5, leaper="wazir"), {}, 8648),  # A096969
+    ],
+    ids=str,
+)
+def test_every_split_mirror_and_slicing_agrees(board, ends, expected):
+    counts = counts_by_every_cut(graph_for(board, **ends), most_splits=2)
+    assert len(counts) > 3
+    assert set(counts.values()) == {expected}
+
+
+def test_mirrors_and_shared_edges_are_among_those():
+    splits = [split for split, _ in counts_by_every_cut(graph_for(Board(4, leaper="king")))]
+    assert {split.image is None for split in splits} == {False, True}
+    assert any(split.top.shared for split in splits)
+
+
+@pytest.mark.parametrize("threads", [1, 16])
+def test_a_count_that_does_not_fit_is_sliced(threads, counted_slices):
+    assert count_tours((7, 8), "a1", memory="110MiB", threads=threads) == 2886686152751
+    assert len(counted_slices) > 1
+
+
+@pytest.mark.usefixtures("small_slices")
+class TestInAFolder:
+    def test_only_unfinished_slices_are_counted_again(self, tmp_path, counted_slices):
+        assert count(tmp_path / "whole") == COUNT
+        slices = len(counted_slices)
+        stop_after(tmp_path, 3)
+        counted_slices.clear()
+        assert count(tmp_path) == COUNT
+        assert len(counted_slices) == slices - 3
+        assert not list(tmp_path.glob("*.slice"))
+
+    @pytest.mark.parametrize("seconds", [0.002, 0.004, math.inf])
+    def test_it_resumes_with_slices_of_another_size(self, tmp_path, monkeypatch, seconds):
+        stop_after(tmp_path, 3)
+        monkeypatch.setattr(compiled, "SAVE_SECONDS", seconds)
+        assert count(tmp_path) == COUNT
+
+    @pytest.mark.parametrize(
+        "damage",
+        [
+            lambda text: b"",
+            lambda text: text[:-5],
+            lambda text: text.replace(b" 0x", b" 0x1"),
+            lambda text: b"\xff" + text,
+        ],
+    )
+    def test_a_damaged_slice_is_counted_again(self, tmp_path, damage):
+        path = stop_after(tmp_path, 3)[0]
+        path.write_bytes(damage(path.read_bytes()))
+        assert count(tmp_path) == COUNT
+
+    def test_a_slice_of_another_count_is_not_trusted(self, tmp_path):
+        stop_after(tmp_path, 3)
+        (tmp_path / "knights-count.json").unlink()
+        assert count_tours((6, 7), closed=True, workdir=tmp_path) == 1067638
+
+    def test_another_count_is_refused(self, tmp_path):
+        stop_after(tmp_path, 1)
+        with pytest.raises(InputError, match="another count"):
+            count_tours(6, workdir=tmp_path)
+
+
+def test_killed_again_and_again(tmp_path):
+    script = f"""
+import os, pathlib, knights
+from knights._sweep import compiled
+compiled.SAVE_SECONDS, compiled.SHORTEST_SLICE, compiled.WASTEFUL = 0.1, 1, 100
+folder = pathlib.Path({str(tmp_path)!r})
+before = len(list(folder.glob("*.slice")))
+def die(fraction):
+    if len(list(folder.glob("*.slice"))) > before + 2:
+        os._exit(9)
+print(knights.count_tours((7, 8), closed=True, workdir=folder, threads=1, progress=die))
+"""
+    runs = []
+    while len(runs) < 40 and (not runs or runs[-1].returncode == 9):
+        runs.append(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True))
+    assert len(runs) > 1
+    assert runs[-1].stdout == "34524432316\n"
+
+
+class TestOnAnExecutor:
+    def test_processes_need_no_folder(self):
+        with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+            assert count_tours((7, 8), closed=True, executor=pool) == 34524432316
+
+    def test_a_bug_in_a_task_is_raised_as_itself(self, monkeypatch):
+        monkeypatch.setattr(in_slices, "count_slice", lambda *arguments: 1 // 0)
+        with ThreadPoolExecutor(2) as pool, pytest.raises(ZeroDivisionError):
+            count_tours(BOARD, closed=True, executor=pool)
+
+    def test_a_failed_executor_is_named(self):
+        pool = ThreadPoolExecutor(2)
+        pool.shutdown()
+        with pytest.raises(LimitError, match="executor failed"):
+            count_tours(BOARD, closed=True, executor=pool)
