@@ -82,6 +82,13 @@ def test_a_count_that_does_not_fit_is_sliced(threads, counted_slices):
     assert len(counted_slices) > 1
 
 
+def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_slices):
+    monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.7)
+    monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
+    assert count_tours((7, 8), "a1", memory="130MiB", threads=1) == 2886686152751
+    assert counted_slices[0].seconds > counted_slices[1].seconds
+
+
 @pytest.mark.usefixtures("small_slices")
 class TestInAFolder:
     def test_only_unfinished_slices_are_counted_again(self, tmp_path, counted_slices):

@@ -6,8 +6,12 @@ Ctrl-C gives a traceback until `main` is entered, so this module imports nothing
 
 def main(argv: list[str] | None = None) -> int:
     try:
+        import os
+
         from knights._run.interrupts import uninterrupted
 
+        # NumPy's threads for linear algebra would spin beside ours, with nothing to do.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         with uninterrupted():  # an import can swallow Ctrl-C, or turn it into an ImportError
             from knights._cli.program import run
         return run(argv)

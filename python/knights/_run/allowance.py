@@ -13,6 +13,10 @@ ALLOW_MORE = "Allow more with memory= (--memory)"
 _LEAST_ROOM = 8 << 20  # a limit too low for Python itself can still bind the count
 
 
+class OutgrownError(LimitError):
+    """Work that was let in has turned out too large, and might be tried in smaller parts."""
+
+
 class Allowance(NamedTuple):
     total: int  # bytes, for the whole process
     is_given: bool  # by the caller, rather than by what is free
@@ -36,7 +40,7 @@ class Allowance(NamedTuple):
     def enforce(self, advice: str, more: float = 0) -> None:
         """Stop a count that has outgrown its estimate, unless the process has room for `more`."""
         if memory_in_use() + more > self.total:
-            raise LimitError(
+            raise OutgrownError(
                 f"the count outgrew its estimate, and the {show_bytes(self.total)} of memory that "
                 f"it may use. {advice}"
             )

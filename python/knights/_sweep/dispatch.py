@@ -16,6 +16,7 @@ from knights._sweep.store import Store
 from knights._sweep.tools import Tools
 
 LOOK_AHEAD = 3  # windows searched for tasks whose sources are made; more would hold more memory
+SHARED_CHUNKS = 4  # A layer of fewer is made sooner than other threads could be woken.
 
 
 class Dispatcher:
@@ -48,7 +49,8 @@ class Dispatcher:
 
     def run(self, plan: Plan, tasks: list[Task], store: Store) -> Generator[Task, None, None]:
         """Yield the tasks as they finish. Closing it withdraws those that have not begun."""
-        is_serial = self.threads == 1 or len({task.target.layer for task in tasks}) == len(tasks)
+        layers = len({task.target.layer for task in tasks})
+        is_serial = self.threads == 1 or len(tasks) < SHARED_CHUNKS * layers
         if not (self._own and is_serial):
             yield from self._run_together(plan, tasks, store)
             return

@@ -17,7 +17,7 @@ from knights._sweep.sizes import Sizes
 from knights._sweep.turns import arrays_of
 
 MAX_PATTERNS = 2**32 - 2
-LAYER_SLACK = 1.3  # a layer overlaps the next a little, and its size is only modelled
+LAYER_SLACK = 1.3  # since a layer's size is only modelled
 ARENA_SLACK = 1.06  # for the gaps between chunks
 LANE_ENDS, ROW_BYTES = 12, 64
 LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
@@ -49,7 +49,7 @@ class Estimate:
         self.disk_seconds = DISK_BYTE_SECONDS * float(layers.sum())
         diagrams = sum(len(transition.target) for transition in distinct)
         self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(layers)
-        self.last_layer = ARENA_SLACK * float(layers[-1:].sum())
+        self.last_layer = LAYER_SLACK * float(layers[-1:].sum())
         self.disk = 2 * float(layers.max(initial=0))
         self.chunk = float(sizes.largest_chunks.max(initial=0))
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from knights._errors import LimitError
-from knights._run.allowance import ALLOW_MORE, Allowance
+from knights._run.allowance import ALLOW_MORE, Allowance, OutgrownError
 from knights._run.deadline import Deadline
 from knights._run.progress import Report, part_of
 from knights._run.settings import Settings
@@ -19,6 +19,8 @@ from knights._sweep.slicing import Bounds, Share, Slicing, total_seconds
 
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
+
+SHRINKING = 0.75  # of the estimate that a slice outgrew, for its parts and the slices after it
 
 
 class Withdrawal(threading.Event):
@@ -96,13 +98,21 @@ class InSlices(NamedTuple):
         allowance: Allowance,
         next_part: Callable[[SlicePlan], Report],
     ) -> Generator[tuple[Slice, int], None, None]:
-        threads = self.bounds.threads
+        bounds, threads = self.bounds, self.bounds.threads
+        advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
+        slices = self.slicing.slices(bounds, done)
         with closing(Dispatcher(threads, None, deadline)) as dispatcher:
-            for piece, plan in self.slicing.slices(self.bounds, done):
-                advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
+            while due := next(slices, None):
+                piece, plan = due
                 on_overflow = partial(allowance.enforce, advice, more=threads * plan.stored.chunk)
                 room = allowance.room - plan.overhead(threads)
-                yield piece, count_slice(plan, dispatcher, next_part(plan), room, on_overflow)
+                try:
+                    yield piece, count_slice(plan, dispatcher, next_part(plan), room, on_overflow)
+                except OutgrownError:
+                    bounds = bounds._replace(memory=SHRINKING * plan.memory(threads))
+                    if not self.slicing.can_cut(piece, bounds):
+                        raise
+                    slices = self.slicing.slices(bounds, done)
 
     def _on_executor(
         self, done: dict[str, int], settings: Settings, next_part: Callable[[SlicePlan], Report]

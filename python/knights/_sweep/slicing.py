@@ -67,9 +67,12 @@ class Slicing:
     def levels(self) -> list[int]:
         return list(dict.fromkeys([*self._chosen, *self._by_promise]))
 
-    def smallest(self) -> SlicePlan | None:
-        """About the least that a slice can take. On a long board, that is nearly the whole."""
-        return self.plan(self.halves.whole) and self.plan(self.halves.hardest_pattern())
+    def can_cut(self, piece: Slice, bounds: Bounds) -> bool:
+        """Whether its parts can be small enough. On a long board, each is nearly the whole."""
+        smallest = self.plan(self.halves.hardest_pattern())
+        assert smallest is not None
+        fits = smallest.memory(bounds.threads) < bounds.memory and smallest.seconds < bounds.seconds
+        return fits and ANY in piece.degrees
 
     def survey(self, bounds: Bounds, most_seconds: float = math.inf) -> list[Share] | None:
         """Choose the levels, and list the slices, or a sample if they are many.
@@ -125,8 +128,7 @@ class Slicing:
         piece, plan, _ = share
         if any(piece.degrees[level] == ANY for level in self._chosen):
             return True
-        smallest = self.smallest()
-        if smallest is None or bounds.excess(smallest) > 1:
+        if not self.can_cut(piece, bounds):
             return False
         costs: dict[int, float] = {}
         for level in self._by_promise:
