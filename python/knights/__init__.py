@@ -11,6 +11,7 @@
 Functions:
     count_tours     the exact number of tours
     count_table     the number from each square
+    count_sequence  the number for each length of a strip
     iter_tours      every tour, one at a time
     find_tour       one tour, or the reason why there is none
     make_puzzle     a few steps of a tour that settle the rest
@@ -44,6 +45,7 @@ __all__ = [
     "Tour",
     "__version__",
     "backend",
+    "count_sequence",
     "count_table",
     "count_tours",
     "find_tour",
@@ -56,6 +58,7 @@ __all__ = [
 if TYPE_CHECKING:
     from knights import graphs as graphs
     from knights._count import count_table, count_tours
+    from knights._count.sequence import count_sequence
     from knights._errors import (
         InputError,
         InvalidTourError,
@@ -87,6 +90,7 @@ else:
         "Tour": "_model.tour",
         "__version__": "_version",
         "backend": "_run.backend",
+        "count_sequence": "_count.sequence",
         "count_table": "_count",
         "count_tours": "_count",
         "find_tour": "_find",

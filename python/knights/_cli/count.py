@@ -2,9 +2,10 @@
 
 import argparse
 import json
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,10 @@ SLOWEST_PACE = 2  # Shorter counts are not worth a trial of this machine's speed
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser = commands.add_parser(
-        "count", help="count the tours", description="Print the exact number of tours."
+        "count",
+        help="count the tours",
+        description="Print the exact number of tours. A board such as 5x1..100 gives a line for "
+        "each length.",
     )
     options.add_board(parser)
     options.add_ends(parser)
@@ -60,6 +64,8 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
 
 
 def run(args: argparse.Namespace) -> int:
+    if match := re.fullmatch(r"([0-9]{1,9})[xX]([0-9]{1,9})\.\.([0-9]{1,9})", args.board):
+        return _print_sequence(args, *map(int, match.groups()))
     problem = options.read_problem(args)
     picture = is_picture(args.output)
     if picture and (args.json or args.estimate or not args.table):
@@ -84,6 +90,31 @@ def run(args: argparse.Namespace) -> int:
             table = tabulate_problem(problem, announcing, None)
             svg = heat_map(problem.board, table) if picture else None
             _deliver(output, _table_text(problem, table, args.json), svg)
+    return Status.DONE
+
+
+def _print_sequence(args: argparse.Namespace, rows: int, first: int, last: int) -> int:
+    """Lines of a length and its count, as in an OEIS b-file."""
+    from knights._count.sequence import strips, terms
+
+    for name in ("start", "end", "clues", "holes", "wrap", "table", "estimate"):
+        if getattr(args, name):
+            option = "clue" if name == "clues" else name
+            raise InputError(f"a sequence of lengths, such as {args.board}, takes no --{option}")
+    if not 1 <= first <= last:
+        raise InputError(f"the lengths in {args.board} must rise from 1 or more, as in 5x1..100")
+    if is_picture(args.output):
+        raise InputError("only a table of counts can be drawn: use --table, on one board")
+    leaper = options.read_leaper(args)
+    problem_of = strips(rows, args.closed, leaper, args.symmetry, args.distinct)
+    with Output(args.output) as output, _settings(args) as settings, _any_number_of_digits():
+        progress = False if output.path is None and sys.stdout.isatty() else None
+        with closing(terms(problem_of, range(first, last + 1), settings, progress)) as counts:
+            for length, count in counts:
+                as_json = args.json and _json(problem_of(length), count=str(count))
+                output.write((as_json or f"{length} {count}\n").encode())
+                if not output.has_reader:
+                    break
     return Status.DONE
 
 
@@ -170,10 +201,7 @@ def _table_text(problem: Problem, table: NDArray[np.object_], as_json: bool) -> 
 def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespace) -> str:
     from knights._count.estimate import estimate_cost
 
-    problems = [problem]
-    if args.table:
-        problems = [problem._replace(start=squares[0]) for squares in alike_starts(problem)]
-    cost = estimate_cost(problems, settings)
+    cost = estimate_cost(problem, settings, args.table)
     if args.json:
         sizes = {
             "memory_bytes": cost.memory,

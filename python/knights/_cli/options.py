@@ -151,7 +151,7 @@ def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clu
     from knights._text.reading import Given
 
     if args.board is None:
-        leaper = None if args.leaper is None else _read_leaper(args)
+        leaper = None if args.leaper is None else read_leaper(args)
         return Given(holes=args.holes, leaper=leaper, wrap=args.wrap), {}
     if args.board == "-" and "-" in files:
         raise InputError("the tour and the board cannot both come from standard input")
@@ -187,7 +187,7 @@ def read_file(name: str) -> bytes:
 
 
 def _read_board(args: argparse.Namespace) -> tuple[Board, Clues]:
-    leaper = _read_leaper(args)
+    leaper = read_leaper(args)
     if sides := read_sides(args.board):
         return Board(*sides, holes=args.holes, leaper=leaper, wrap=args.wrap), {}
     if args.board != "-" and not os.path.lexists(args.board):
@@ -207,5 +207,5 @@ def _read_clue(text: str) -> tuple[int, str]:
     raise argparse.ArgumentTypeError(f"write a step and its square, as in 20=e4, not {text!r}")
 
 
-def _read_leaper(args: argparse.Namespace) -> Piece:
+def read_leaper(args: argparse.Namespace) -> Piece:
     return KNIGHT if args.leaper is None else read_piece(args.leaper)

@@ -1,11 +1,11 @@
 """What a count would take on this machine, found without running it."""
 
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 
 from knights._count.method import choose_counter
 from knights._count.runs import without_clues
+from knights._count.table import counts_for_table
 from knights._errors import LimitError
 from knights._model.board import Board
 from knights._model.problem import Problem
@@ -18,9 +18,14 @@ _TRIALS = {
 }
 
 
-def estimate_cost(problems: Iterable[Problem], settings: Settings) -> Cost:
-    """The cost of counting each of `problems` in turn, with the time for all threads here."""
-    cost = Cost.in_turn([_cost(problem, settings) for problem in problems])
+def estimate_cost(problem: Problem, settings: Settings, table: bool) -> Cost:
+    """The cost of its count or its table, with the time for all threads here."""
+    if table:
+        with counts_for_table(problem, settings) as counts:
+            costs = [shared.cost if shared else _cost(each, settings) for _, each, shared in counts]
+    else:
+        costs = [_cost(problem, settings)]
+    cost = Cost.in_turn(costs)
     return cost._replace(seconds=cost.seconds * pace(settings))
 
 

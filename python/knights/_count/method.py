@@ -1,6 +1,7 @@
 """Chooses how to count, and counts one problem that way."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from knights._backtrack.count import STEPS_PER_SECOND
@@ -90,8 +91,12 @@ class Backtracking(NamedTuple):
         )
 
 
-def choose_counter(problem: Problem, settings: Settings) -> Counter:
-    """The method asked for, or else the cheaper one."""
+def choose_counter(
+    problem: Problem,
+    settings: Settings,
+    choose_plain: Callable[[Problem, Settings], Counter] | None = None,
+) -> Counter:
+    """The method asked for, or else the cheaper one. `choose_plain` serves a distinct count."""
     sweep_only = settings.method == "sweep" or (settings.workdir or settings.executor) is not None
     rest = without_clues(problem)
     if sweep_only and rest is None:
@@ -105,7 +110,7 @@ def choose_counter(problem: Problem, settings: Settings) -> Counter:
     if problem.symmetry or problem.distinct:
         from knights._count.symmetric import SymmetricCount
 
-        return SymmetricCount(problem, settings, choose_counter)
+        return SymmetricCount(problem, settings, choose_plain or choose_counter)
     search = Backtracking(problem, settings)
     if rest is None:
         return search if settings.method == "backtrack" else unless_endless(search)

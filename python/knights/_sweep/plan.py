@@ -6,8 +6,8 @@ Layer t is the state after t turns.
 import functools
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -124,10 +124,14 @@ class Transition:
 
 
 class Plan:
-    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none."""
+    """`transitions[t]` leads from layer t to layer t + 1. With no live pattern there are none.
 
-    def __init__(self, transitions: list[Transition], cutting: Cutting) -> None:
+    A branch's plan leaves out the `skipped` transitions that come before the last of its trunk's.
+    """
+
+    def __init__(self, transitions: list[Transition], cutting: Cutting, skipped: int = 0) -> None:
         self.transitions = transitions
+        self.skipped = skipped
         self.cutting = cutting
         diagrams = sum(len(transition.target) for transition in set(transitions))
         self.bytes = TURN_BYTES * len(transitions) + DIAGRAM_COPIES * diagrams
@@ -136,7 +140,7 @@ class Plan:
     def part_count(self, layer: int) -> int:
         transition, cutting = self.transitions[layer - 1], self.cutting
         cost = transition.entries + cutting.pattern_cost * transition.patterns
-        fineness = 1 << (layer // cutting.layers_per_doubling).bit_length()
+        fineness = 1 << ((self.skipped + layer) // cutting.layers_per_doubling).bit_length()
         return min(-(-cost * fineness // cutting.chunk_cost), transition.patterns)
 
     def chunks(self, layer: int) -> list[Chunk]:
@@ -183,39 +187,85 @@ class Reach:
     ) -> None:
         self._deadline, self._require = deadline, require
         self._held = 0
-        self._turns: list[Turn] = []
-        self.layers = [NO_VERTICES]
-
-        @functools.cache
-        def after(turn: Turn, start: bytes) -> tuple[Turn, bytes]:
-            anything = patterns.box([range(3)] * (len(turn.seen) - 1))
-            diagram = self._image(start, anything, turn, backward=False)
-            self._held += len(diagram)
-            return turn, diagram
-
-        for turn in turns:
-            deadline.check()
-            shared, diagram = after(turn, self.layers[-1])
-            self._held += TURN_BYTES
-            self._turns.append(shared)
-            self.layers.append(diagram)
+        self._steps: dict[tuple[Turn, bytes], tuple[Turn, bytes]] = {}
+        self._turns, self.layers = self._follow(turns, NO_VERTICES)
+        self._first_to_leave = next((x for x, it in enumerate(self._turns) if it.centre == 0), 0)
 
     def plan(self, last: bytes, cutting: Cutting | None = None) -> Plan:
         """The plan that ends with `last`, which is a part of the last layer."""
+        into = functools.cache(self._into)
+        return Plan(self._prune(self._turns, self.layers, last, into), cutting or CUTTING)
+
+    def plan_tree(
+        self, branches: Sequence[tuple[int, Sequence[Turn]]]
+    ) -> tuple[Plan, list[Plan | None]]:
+        """A trunk, and its branches, given by depth and turns. One with no cycles has no plan."""
+        into, either = functools.cache(self._into), functools.cache(_union)
+        needs: dict[int, bytes] = {}
+        tails = []
+        for depth, own in branches:
+            turns, layers = self._follow(own, self.layers[depth])
+            tails.append(tail := self._prune(turns, layers, layers[-1], into, depth))
+            if tail:
+                needs[depth] = either(needs.get(depth, NO_PATTERNS), tail[0].source)
 
         @functools.cache
-        def into(target: bytes, within: bytes, turn: Turn, opening: bool) -> Transition:
-            source = self._image(target, within, turn, backward=True)
-            return Transition(turn, source, target, opening)
+        def joined(before: Transition, transition: Transition) -> Transition:
+            """At a fork, the layer has more patterns than either way on needs."""
+            return replace(transition, source=before.target)
 
-        transitions: list[Transition] = []
-        first_to_leave = next(index for index, turn in enumerate(self._turns) if turn.centre == 0)
-        for index in reversed(range(len(self._turns) if last != NO_PATTERNS else 0)):
+        pruned, last = [], NO_PATTERNS
+        for index in reversed(range(max(needs, default=0))):
             self._deadline.check()
-            opening = index <= first_to_leave
-            transitions.append(into(last, self.layers[index], self._turns[index], opening))
+            last = either(last, needs.get(index + 1, NO_PATTERNS))
+            pruned.append(into(last, self.layers[index], self._turns[index], self._opens(index)))
+            last = pruned[-1].source
+        trunk = pruned[-1:] + [joined(*pair) for pair in pairwise(reversed(pruned))]
+        return Plan(trunk, CUTTING), [
+            Plan([trunk[at - 1], joined(trunk[at - 1], tail[0]), *tail[1:]], CUTTING, at - 1)
+            if tail
+            else None
+            for (at, _), tail in zip(branches, tails, strict=True)
+        ]
+
+    def _follow(self, turns: Iterable[Turn], start: bytes) -> tuple[list[Turn], list[bytes]]:
+        """The turns, with equal ones shared, and the layers from `start` on."""
+        shared, layers = [], [start]
+        for turn in turns:
+            self._deadline.check()
+            key = turn, layers[-1]
+            same, diagram = self._steps.get(key) or self._steps.setdefault(key, self._step(*key))
+            self._held += TURN_BYTES
+            shared.append(same)
+            layers.append(diagram)
+        return shared, layers
+
+    def _step(self, turn: Turn, start: bytes) -> tuple[Turn, bytes]:
+        anything = patterns.box([range(3)] * (len(turn.seen) - 1))
+        diagram = self._image(start, anything, turn, backward=False)
+        self._held += len(diagram)
+        return turn, diagram
+
+    def _prune(
+        self,
+        turns: list[Turn],
+        layers: list[bytes],
+        last: bytes,
+        into: Callable[[bytes, bytes, Turn, bool], Transition],
+        depth: int = 0,
+    ) -> list[Transition]:
+        transitions = []
+        for index in reversed(range(len(turns) if last != NO_PATTERNS else 0)):
+            self._deadline.check()
+            transitions.append(into(last, layers[index], turns[index], self._opens(depth + index)))
             last = transitions[-1].source
-        return Plan(transitions[::-1], cutting or CUTTING)
+        return transitions[::-1]
+
+    def _opens(self, index: int) -> bool:
+        return index <= self._first_to_leave
+
+    def _into(self, target: bytes, within: bytes, turn: Turn, opening: bool) -> Transition:
+        return Transition(turn, self._image(target, within, turn, backward=True), target, opening)
 
     def _image(self, start: bytes, within: bytes, turn: Turn, backward: bool) -> bytes:
         self._require(self._held + DIAGRAM_SCRATCH * len(start))
@@ -223,3 +273,19 @@ class Reach:
         if len(diagram) > MAX_DIAGRAM_BYTES:
             raise TooWideError
         return diagram
+
+
+def _union(one: bytes, other: bytes) -> bytes:
+    """Put both under a new first level, and take the image under a turn that drops that level."""
+    if NO_PATTERNS in (one, other):
+        return max(one, other, key=len)
+    first, second = (np.frombuffer(each, np.int32).reshape(-1, 3) for each in (one, other))
+    second = np.where(second > 1, second + len(first) - 2, second)[2:]
+    both = np.vstack([first, second, [len(first) - 1, len(first) + len(second) - 1, 0]])
+    width, node = 0, len(first) - 1
+    while node > 1:
+        width, node = width + 1, first[node].max()
+    adds = np.zeros((2, width + 1), np.int8)
+    adds[1, 0] = -1
+    anything, fresh = patterns.box([range(3)] * width), np.zeros(width + 1, np.uint8)
+    return patterns.image(both.astype(np.int32).tobytes(), anything, adds, fresh, False)

@@ -19,19 +19,21 @@ def run_passes(
     dispatcher: Dispatcher,
     seconds: Sequence[float],
     report: Report,
+    first: int = 0,
 ) -> None:
-    """`seconds` weights the progress by what each layer is expected to take."""
+    """`seconds` weights the progress by what each layer after `first` is expected to take."""
     done_after = [0.0, *accumulate(seconds)]
     for base, last, tasks in passes:
         parts = sum(plan.part_count(layer + 1) for layer in range(base, last))
-        each = (done_after[last] - done_after[base]) / parts
+        done_then = done_after[last - first]
+        each = (done_then - done_after[base - first]) / parts
         with (
             store.during_pass(base, last, tasks),
             closing(dispatcher.run(plan, tasks, store)) as done,
         ):
             for count, task in enumerate(done, 1):
                 store.finish(task)
-                report((done_after[last] - each * (len(tasks) - count)) / done_after[-1])
+                report((done_then - each * (len(tasks) - count)) / done_after[-1])
 
 
 def stored_layer(plan: Plan, layer: int, store: Store, dispatcher: Dispatcher) -> Layer:

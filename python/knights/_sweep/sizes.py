@@ -33,7 +33,7 @@ CROSSINGS = (0, 0.8, 0.5)
 class Sizes:
     """Each array has a row for each layer after the first, and any columns are by pairs of ends.
 
-    A slice's blocks are like those of the `whole` count, so it takes their mean counts from that.
+    A slice's or branch's blocks are like those of the `whole`, so it takes their mean counts.
     """
 
     def __init__(self, plan: Plan, graph: CycleGraph, whole: "Sizes | None" = None) -> None:
@@ -60,7 +60,9 @@ class Sizes:
             )
             self.mean_bits = each[:, np.newaxis] + weights - np.log2(possible)
         else:
-            self.mean_bits = whole.mean_bits[: len(blocks), : len(ends)]
+            rows = np.minimum(plan.skipped + np.arange(len(blocks)), len(whole.mean_bits) - 1)
+            columns = np.minimum(np.arange(len(ends)), whole.mean_bits.shape[1] - 1)
+            self.mean_bits = whole.mean_bits[np.ix_(rows, columns)]
         self.bits = (self.mean_bits * blocks * ranks).sum(axis=1) / self.entries + SPREAD_BITS
 
         widths = _entry_bytes(self.mean_bits)

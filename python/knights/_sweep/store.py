@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
@@ -41,7 +41,7 @@ class MemoryStore:
         self._on_overflow = on_overflow
         self._chunks: dict[Chunk, Bytes] = {}
         self._users = Users([])
-        self._held = 0
+        self.held = 0
 
     def load(self, chunk: Chunk, arena: Arena) -> Bytes:
         return self._chunks[chunk]
@@ -55,17 +55,22 @@ class MemoryStore:
         yield
 
     def finish(self, task: Task) -> None:
-        self._held += len(self._chunks.get(task.target, b""))
+        self.held += len(self._chunks.get(task.target, b""))
         for source in self._users.finish(task):
             self._free(source)
-        if self._held > self._room:
+        if self.held > self._room:
             self._on_overflow()
+
+    def borrow(self, lender: "MemoryStore", names: Iterable[tuple[Chunk, Chunk]]) -> None:
+        """Hold some of its chunks too, under other names. They take no more room."""
+        for theirs, ours in names:
+            self._chunks[ours] = lender._chunks[theirs]
 
     def close(self) -> None:
         self._chunks.clear()
 
     def _free(self, chunk: Chunk) -> None:
-        self._held -= len(self._chunks.pop(chunk, b""))
+        self.held -= len(self._chunks.pop(chunk, b""))
 
 
 class SpillingStore(MemoryStore):
@@ -89,7 +94,7 @@ class SpillingStore(MemoryStore):
         with self._lock:
             self._read_bytes += len(data) - len(self._read.pop(chunk, b""))
             self._read[chunk] = data
-            while self._read and self._held + self._read_bytes > self._room:
+            while self._read and self.held + self._read_bytes > self._room:
                 self._read_bytes -= len(self._read.popitem(last=False)[1])
         return data
 
