@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from knights._model.board import presence
 from knights._model.cycles import CycleGraph, Vertices
 from knights._model.folding import Fold, Kind, Rotated
-from knights._model.narrowing import greedy_orders
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
 from knights._sweep import Sweep, prepare_sweep
@@ -26,10 +25,10 @@ class FoldSweep:
         task = kind.task
         edges, twists = kind.fold.edges()
         ends = tuple(end for end in (task.start, task.end) if end is not None)
-        orders = partial(_orders, kind.fold, whole.orders, settings)
+        orders = partial(_orders, kind.fold, whole.orders)
         graph = CycleGraph(task.size, edges, not task.closed, ends, title=title, orders=orders)
         order = Orders(graph, settings.deadline).promising()[0]
-        self._graph = replace(graph, orders=lambda: [order])
+        self._graph = replace(graph, orders=lambda: [order], has_best_order=True)
 
         # The edges of which a cycle must use an odd number, and the most that it can use.
         self._is_odd, self._most_odd = np.zeros(len(edges), np.bool_), None
@@ -98,13 +97,10 @@ def _odd_edges(
     return min(is_odd, is_odd ^ is_swapped[edges[:, 0]] ^ is_swapped[edges[:, 1]], key=np.sum)
 
 
-def _orders(
-    fold: Fold, of_the_board: Callable[[], Iterable[Vertices]], settings: Settings
-) -> Iterator[Vertices]:
-    """Each of the board's, with an orbit in the place of its first square; and the fold's own."""
+def _orders(fold: Fold, of_the_board: Callable[[], Iterable[Vertices]]) -> Iterator[Vertices]:
+    """Each of the board's, with an orbit in the place of its first square."""
     for order in of_the_board():
         places = np.argsort(order)[fold.members].min(axis=0)
         if fold.has_extra:
             places[0] = places[fold.neighbours[0, : fold.degrees[0]]].min()
         yield np.argsort(places, kind="stable").astype(np.int32)
-    yield from greedy_orders(fold, settings.deadline)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, presence, require_at_most, shifts_of
+from knights._model.board import Board, is_knights_rectangle, presence, require_at_most, shifts_of
 from knights._model.graph import NO_CELL, AnyProblem, GraphProblem, graph_of, on_graph
 from knights._model.piece import jumps_of
 from knights._model.symmetry import permutation, symmetries_of
@@ -40,6 +40,7 @@ class CycleGraph:
     problem: Mapping[str, object] | None = None  # as JSON, if there is a shorter way than the edges
     # Hints, which change only the time and memory that a count takes.
     orders: Callable[[], Iterable[Vertices]] = tuple  # which may keep the frontier narrow
+    has_best_order: bool = False  # among those, so that no other is looked for
     images: Callable[[], Iterable[Vertices]] = tuple  # permutations that may be symmetries
     is_planar: bool = False
 
@@ -61,7 +62,7 @@ class CycleGraph:
     @cached_property
     def neighbours(self) -> list[list[int]]:
         """Each vertex's, and then the apex's, with one entry for each edge."""
-        lists = self._lists()
+        lists = self.lists()
         if self.is_open:
             lists.append(self._possible_ends(self.colours))
             for end in lists[self.apex]:
@@ -70,14 +71,15 @@ class CycleGraph:
 
     @cached_property
     def colours(self) -> list[int] | None:
-        return two_colouring(self._lists())
+        return two_colouring(self.lists())
 
     @property
     def start(self) -> int | None:
         """The vertex that must be joined to the apex. With two ends, the apex has no choice."""
         return self.ends[0] if len(self.ends) == 1 else None
 
-    def _lists(self) -> list[list[int]]:
+    def lists(self) -> list[list[int]]:
+        """Each vertex's neighbours, without the apex."""
         lists: list[list[int]] = [[] for _ in range(self.size)]
         for one, other in zip(*self.edges.T.tolist(), strict=True):
             lists[one].append(other)
@@ -126,6 +128,7 @@ def cycle_graph(problem: AnyProblem, allowance: Allowance) -> CycleGraph:
         title=str(problem),
         problem=problem.as_json(),
         orders=partial(_row_by_row, vertex_at),
+        has_best_order=is_knights_rectangle(board),
         images=partial(_images, board, vertex_at.ravel()),
         is_planar=board.wrap != "torus" and len(jumps_of(board.leapers)) == 4,
     )

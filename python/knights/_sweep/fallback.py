@@ -15,6 +15,7 @@ from knights._sweep.orders import Orders
 STATE_BYTES = 260  # a tuple, its count and its place in a dictionary
 VERTEX_BYTES = 400  # for the graph and the estimates
 STATE_SECONDS = 3e-6
+SLOWNESS = 1000  # roughly, against the compiled sweep
 MOST_HELD = 4  # times the rough size of a layer: two are held, and colours rule out fewer states
 
 FAR_LESS = "The compiled back end needs far less"
@@ -24,7 +25,7 @@ class FallbackSweep:
     def __init__(self, graph: CycleGraph, settings: Settings) -> None:
         self._graph, self._deadline, self._announce = graph, settings.deadline, settings.announce
         self._limits = Limits(graph, settings)
-        self._orders = Orders(graph, settings.deadline)
+        self._orders = Orders(graph, settings.deadline, SLOWNESS)
         self._order = self._orders.promising()[0]
 
     @cached_property
