@@ -1,7 +1,7 @@
-"""The sweep against Graphillion, on one thread each. It needs `pip install graphillion`, and --long.
+"""The sweep against Graphillion, on one thread each. It needs --long and the package graphillion.
 
-Both get the same graph with no geometry. Graphillion keeps the better of its own order of the edges
-and the board's reading order. Neither's import is timed.
+Graphillion is given the edges in reading order, since its own order is slower on the king's board
+and takes over 3 GiB on the grid. The sweep finds its own. Neither's import is timed.
 """
 
 import time
@@ -13,12 +13,12 @@ from knights import Board, graphs
 LEAST_RATIO = 20
 
 
-def by_graphillion(graph, traversal):
+def by_graphillion(graph):
     graphillion = pytest.importorskip("graphillion")
     graphillion.GraphSet.omp_set_num_threads(1)
     edges = [(one, other) for one in graph for other in sorted(graph[one]) if one < other]
     began = time.perf_counter()
-    graphillion.Universe.set_universe(edges, traversal=traversal)
+    graphillion.Universe.set_universe(edges, traversal="as-is")
     count = graphillion.GraphSet.cycles(is_hamilton=True).len()
     return time.perf_counter() - began, count
 
@@ -30,7 +30,7 @@ def by_graphillion(graph, traversal):
 )
 def test_cycles(benchmark, board):
     graph = board.graph()
-    theirs, expected = min(by_graphillion(graph, order) for order in ("greedy", "as-is"))
+    theirs, expected = by_graphillion(graph)
     times = []
 
     def count():

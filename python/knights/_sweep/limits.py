@@ -11,7 +11,10 @@ from knights._sweep.orders import MAX_WIDTH, Orders
 
 LONGEST_SECONDS = 3 * 3600  # for which "auto" will count in slices
 
-SMALLER = "Try a board with a shorter side, or look for one tour with find_tour (knights find)"
+SMALLER = (
+    "Try a board with a shorter side or a smaller graph, "
+    "or look for one tour with find_tour (knights find)"
+)
 
 
 class Limits:
