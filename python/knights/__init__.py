@@ -12,6 +12,7 @@ Functions:
     count_tours     the exact number of tours
     count_table     the number from each square
     count_sequence  the number for each length of a strip
+    sample_tours    random tours, each as likely as any other
     iter_tours      every tour, one at a time
     find_tour       one tour, or the reason why there is none
     make_puzzle     a few steps of a tour that settle the rest
@@ -25,7 +26,7 @@ Classes:
     Search          the backtracker's stack, to watch or steer
 
 A board is 8, (6, 8), "6x8" or a Board. A square is "b6", or (row, col) from 0 at the top left.
-`knights.graphs` counts, lists and finds the tours of any graph.
+`knights.graphs` counts, samples, lists and finds the tours of any graph.
 """
 
 # Each name is imported at its first use, so that the command can catch Ctrl-C while NumPy loads.
@@ -52,6 +53,7 @@ __all__ = [
     "iter_tours",
     "make_puzzle",
     "parse_board",
+    "sample_tours",
     "to_array",
 ]
 
@@ -73,6 +75,7 @@ if TYPE_CHECKING:
     from knights._model.tour import Tour
     from knights._puzzle import Puzzle, make_puzzle
     from knights._run.backend import backend
+    from knights._sample import sample_tours
     from knights._search import Search, iter_tours
     from knights._text import parse_board
     from knights._version import __version__
@@ -97,6 +100,7 @@ else:
         "iter_tours": "_search",
         "make_puzzle": "_puzzle",
         "parse_board": "_text",
+        "sample_tours": "_sample",
         "to_array": "_model.arrays",
     }
 

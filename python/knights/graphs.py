@@ -31,12 +31,14 @@ from knights._run.deadline import Deadline
 from knights._run.progress import Progress
 from knights._run.settings import Method, make_settings
 from knights._run.signatures import hide_annotations
+from knights._sample.graphs import sample_on_graph
+from knights._sample.request import make_request
 from knights._search.listing import TRY_FIND, Listing
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-__all__ = ["count_tours", "find_tour", "iter_tours"]
+__all__ = ["count_tours", "find_tour", "iter_tours", "sample_tours"]
 
 Vertex = TypeVar("Vertex", bound=Hashable)
 
@@ -71,6 +73,33 @@ def count_tours(
     problem = problem_on(labelled, start, end, closed, clues)
     settings = make_settings(method, backend, threads, timeout, memory, workdir, executor)
     return count_on_graph(labelled, problem, settings, progress)
+
+
+def sample_tours(
+    graph: _Adjacency[Vertex],
+    start: Vertex | None = None,
+    *,
+    count: int = 1,
+    end: Vertex | None = None,
+    closed: bool = False,
+    clues: Mapping[int, Vertex] | None = None,
+    seed: int | None = None,
+    method: Method = "auto",
+    backend: BackendChoice = "auto",
+    threads: int | None = None,
+    progress: Progress = None,
+    timeout: float | None = None,
+    memory: int | str | None = None,
+    workdir: None = None,
+    executor: None = None,
+) -> list[tuple[Vertex, ...]]:
+    """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`."""
+    labelled = LabelledGraph(graph)
+    problem = problem_on(labelled, start, end, closed, clues)
+    request = make_request(
+        count, seed, method, backend, threads, timeout, memory, workdir, executor
+    )
+    return sample_on_graph(labelled, problem, request, progress)
 
 
 def iter_tours(
@@ -124,5 +153,5 @@ def find_tour(
     return labelled.tours(path[None])[0]
 
 
-for _public in count_tours, iter_tours, find_tour:
+for _public in count_tours, sample_tours, iter_tours, find_tour:
     hide_annotations(_public)

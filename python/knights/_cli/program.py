@@ -22,6 +22,7 @@ from knights._cli import (
     listing,
     options,
     puzzle,
+    sample,
     usage,
     watch,
 )
@@ -29,7 +30,18 @@ from knights._cli.output import Output, Status, remark
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
 
-COMMANDS: tuple[ModuleType, ...] = (count, listing, find, check, draw, puzzle, watch, dialog, bench)
+COMMANDS: tuple[ModuleType, ...] = (
+    count,
+    sample,
+    listing,
+    find,
+    check,
+    draw,
+    puzzle,
+    watch,
+    dialog,
+    bench,
+)
 
 
 def run(argv: Sequence[str] | None) -> int:

@@ -15,12 +15,14 @@ def count_on_graph(
     graph: LabelledGraph, problem: GraphProblem, settings: Settings, progress: Progress
 ) -> int:
     with reporting(progress, problem) as report:
-        count = _choose_counter(graph, problem, settings).count(report)
+        count = choose_graph_counter(graph, problem, settings).count(report)
         report(1.0)
     return count
 
 
-def _choose_counter(graph: LabelledGraph, problem: GraphProblem, settings: Settings) -> Counter:
+def choose_graph_counter(
+    graph: LabelledGraph, problem: GraphProblem, settings: Settings
+) -> Counter:
     sweep_only = settings.method == "sweep" or (settings.workdir or settings.executor) is not None
     if sweep_only and problem.clues:
         raise InputError(

@@ -22,6 +22,7 @@ MAX_CELLS = 1 << 20
 CELL_BYTES = 250  # for the edges, and the orders that are compared
 
 Vertices: TypeAlias = NDArray[np.int32]  # each vertex but the apex, once
+Edges: TypeAlias = NDArray[np.int32]  # of some cycles: by cycle, edge and end
 
 
 @dataclass(frozen=True, eq=False)

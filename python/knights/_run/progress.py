@@ -18,12 +18,12 @@ QUIET_SECONDS = 1.0  # by default, shorter work shows nothing
 
 
 @contextmanager
-def reporting(progress: object, title: object) -> Iterator[Report]:
+def reporting(progress: object, title: object, verb: str = "Counting") -> Iterator[Report]:
     """Yield a function that takes the fraction done, for a call's `progress` argument."""
     if callable(progress):
         yield progress
     elif progress is True or (progress is None and _someone_is_watching()):
-        bar = _Bar(title, delay=0 if progress else QUIET_SECONDS)
+        bar = _Bar(verb, title, delay=0 if progress else QUIET_SECONDS)
         try:
             yield bar.show
         finally:
@@ -69,8 +69,8 @@ def _bar_class() -> Any:
 class _Bar:
     """A tqdm bar that is imported and drawn only once the work has proved long."""
 
-    def __init__(self, title: object, delay: float) -> None:
-        self._title = title
+    def __init__(self, verb: str, title: object, delay: float) -> None:
+        self._verb, self._title = verb, title
         self._due = time.monotonic() + delay
         self._bar: Any = None
 
@@ -78,7 +78,7 @@ class _Bar:
         if self._bar is None and time.monotonic() >= self._due:
             columns, lines = error_terminal_size()
             self._bar = _bar_class()(
-                desc=f"Counting {self._title}",
+                desc=f"{self._verb} {self._title}",
                 total=1.0,
                 initial=fraction,
                 smoothing=0,

@@ -1,8 +1,10 @@
 """Counting a graph's Hamiltonian cycles without visiting them. See docs/sweep.md."""
 
+from collections.abc import Generator
 from typing import Protocol
 
-from knights._model.cycles import CycleGraph
+from knights._model.cycles import CycleGraph, Edges
+from knights._run.lottery import Lottery
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
 
@@ -20,6 +22,9 @@ class Sweep(Protocol):
         """Raises `LimitError` unless the count fits."""
 
     def count(self, report: Report) -> int: ...
+
+    def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
+        """The cycles that the lottery draws, in batches; none if the graph has none."""
 
 
 def prepare_sweep(graph: CycleGraph, settings: Settings) -> Sweep:

@@ -2,13 +2,14 @@
 
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from knights._errors import LimitError
-from knights._model.cycles import CycleGraph
+from knights._model.cycles import CycleGraph, Edges
 from knights._run.allowance import PROCESS_BYTES
+from knights._run.lottery import Lottery
 from knights._run.machine import show_bytes
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
@@ -78,6 +79,11 @@ class CompiledSweep:
             else:
                 route = self._chosen_route()
             return folder.finish(self._follow(route, folder, report))
+
+    def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
+        from knights._sweep.sampling.in_slices import sample_in_slices
+
+        return sample_in_slices(self._in_memory(), self._limits, self._settings, lottery, report)
 
     def _follow(self, route: InSlices | OnDisk, folder: "WorkFolder | None", report: Report) -> int:
         if self._settings.announce:

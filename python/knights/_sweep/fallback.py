@@ -1,19 +1,25 @@
 """Runs the fallback's sweep within the memory and time allowed."""
 
 import math
+from collections.abc import Generator
 from functools import cached_property
 from itertools import accumulate
 
-from knights._fallback.sweep.states import count_cycles
-from knights._model.cycles import CycleGraph
+import numpy as np
+
+from knights._fallback.sweep.states import Tick, count_cycles
+from knights._fallback.sweep.tracing import draw_cycles
+from knights._model.cycles import CycleGraph, Edges
 from knights._run.allowance import PROCESS_BYTES
-from knights._run.progress import Report
+from knights._run.lottery import Lottery
+from knights._run.progress import Report, part_of
 from knights._run.settings import Cost, Settings
 from knights._sweep.limits import Limits, rough_log_states
 from knights._sweep.orders import Orders
 
 STATE_BYTES = 260  # a tuple, its count and its place in a dictionary
 VERTEX_BYTES = 400  # for the graph and the estimates
+EDGE_BYTES = 150  # of a cycle that is drawn: in a list, and then in arrays
 STATE_SECONDS = 3e-6
 SLOWNESS = 1000  # roughly, against the compiled sweep
 MOST_HELD = 4  # times the rough size of a layer: two are held, and colours rule out fewer states
@@ -65,6 +71,21 @@ class FallbackSweep:
         self.check_limits()
         if self._announce:
             self._announce(self.seconds)
+        _, later, start = self._numbered()
+        return self._graph.tours_each * count_cycles(later, start, self._ticker(report))
+
+    def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
+        """Every layer is kept."""
+        size = self._graph.size
+        layers = (STATE_BYTES + size // 12) * min(sum(self._states), size * self._most_states)
+        need = self._memory + layers + lottery.bytes + EDGE_BYTES * size * lottery.count
+        self._limits.allowance.require(f"sampling the {self._graph.title}", need, FAR_LESS)
+        order, later, start = self._numbered()
+        there, back = self._ticker(part_of(report, 0, 0.5)), self._ticker(part_of(report, 0.5, 1))
+        if cycles := draw_cycles(later, start, lottery.draw, there, back):
+            yield np.array(order, np.int32)[np.reshape(cycles, (len(cycles), -1, 2))]
+
+    def _ticker(self, report: Report) -> Tick:
         work = [*self._states, 0]
         done_before = [0.0, *accumulate(work)]
 
@@ -75,6 +96,10 @@ class FallbackSweep:
             whole = int(vertices)
             report((done_before[whole] + work[whole] * (vertices - whole)) / done_before[-1])
 
+        return tick
+
+    def _numbered(self) -> tuple[tuple[int, ...], list[list[int]], int | None]:
+        """The order; and by places in that, each vertex's later neighbours, and the start."""
         graph = self._graph
         order = graph.with_apex(self._order)
         place = {vertex: place for place, vertex in enumerate(order)}
@@ -82,5 +107,4 @@ class FallbackSweep:
             sorted(place[u] for u in graph.neighbours[vertex] if place[u] > place[vertex])
             for vertex in order
         ]
-        start = None if graph.start is None else place[graph.start]
-        return graph.tours_each * count_cycles(later, start, tick)
+        return order, later, None if graph.start is None else place[graph.start]

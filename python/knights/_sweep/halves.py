@@ -31,6 +31,7 @@ class SlicePlan(NamedTuple):
     streamed: Estimate | None  # the half that meets it chunk by chunk; None if it is its own image
     image: tuple[int, ...] | None
     meeting_seconds: float
+    stores_top: bool = True
 
     @property
     def seconds(self) -> float:
@@ -85,7 +86,7 @@ class Halves:
         else:
             bottom = self._estimate(self.top, self._patterns(self._image_of(piece.degrees)))
         seconds = meeting_seconds(top, bottom)
-        ways = SlicePlan(top, bottom, image, seconds), SlicePlan(bottom, top, image, seconds)
+        ways = SlicePlan(top, bottom, image, seconds), SlicePlan(bottom, top, image, seconds, False)
         return min(ways, key=lambda way: way.memory(1))
 
     def parts(self, piece: Slice, level: int) -> list[Slice]:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
-from knightcore.sweep.blocks cimport Block
+from knightcore.sweep.blocks cimport Block, ranks_offset
 from knightcore.sweep.linker cimport IndexedNode
 
 
@@ -21,6 +21,21 @@ cdef struct Chunk:
 cdef inline Block block_in(const Chunk* chunk, uint32_t pattern) noexcept nogil:
     cdef Entry entry = (<const Entry*>chunk.data)[pattern - chunk.first]
     return Block(chunk.data + 8 * <size_t>entry.offset, entry.listed, entry.bits)
+
+
+cdef inline Py_ssize_t place_in(const Block* block, uint32_t rank) noexcept nogil:
+    """Where a block has the count of this rank, or -1 if it leaves it out as 0."""
+    cdef const uint32_t* ranks = <const uint32_t*>(block.data + ranks_offset(block))
+    cdef uint32_t place = 0, high = block.listed, middle
+    if not block.listed:
+        return <Py_ssize_t>rank if block.bits else -1
+    while place < high:
+        middle = (place + high) // 2
+        if ranks[middle] < rank:
+            place = middle + 1
+        else:
+            high = middle
+    return <Py_ssize_t>place if place < block.listed and ranks[place] == rank else -1
 
 
 @cython.final

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from knightcore.sweep.blocks cimport LIMB_BITS, Block, limb_count, padded, ranks_offset
+from knightcore.sweep.blocks cimport LIMB_BITS, Block, limb_count, padded
 from knightcore.sweep.buffers cimport allocate
 from knightcore.sweep.linker cimport IndexedNode, indexed_nodes
 from knightcore.sweep.patterns cimport EMPTY, root_of
@@ -78,20 +78,12 @@ cdef class Layer:
 
 cdef object count_in(const Block* block, uint32_t rank):
     """One count of a block, as a Python integer."""
-    cdef const uint32_t* ranks = <const uint32_t*>(block.data + ranks_offset(block))
-    cdef size_t place = rank, high = block.listed, middle, limbs = limb_count(block.bits), limb
-    if block.listed:
-        place = 0
-        while place < high:
-            middle = (place + high) // 2
-            if ranks[middle] < rank:
-                place = middle + 1
-            else:
-                high = middle
-        if place == block.listed or ranks[place] != rank:
-            return 0
+    cdef Py_ssize_t place = place_in(block, rank)
+    cdef size_t limbs = limb_count(block.bits), limb
+    if place < 0:
+        return 0
     if block.bits <= 8:
-        return (<const uint8_t*>block.data)[place] if block.bits else 0
+        return (<const uint8_t*>block.data)[place]
     if block.bits <= 16:
         return (<const uint16_t*>block.data)[place]
     if block.bits <= 32:

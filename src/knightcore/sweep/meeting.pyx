@@ -11,15 +11,12 @@ from libc.stdlib cimport free
 
 from knightcore.portable cimport bit_length
 from knightcore.sweep cimport blocks, packing
-from knightcore.sweep.blocks cimport Block, Sums, count_width, ranks_offset, stored_size
-from knightcore.sweep.buffers cimport Buffer, reserve
+from knightcore.sweep.blocks cimport Block, stored_size
+from knightcore.sweep.buffers cimport reserve
 from knightcore.sweep.lanes cimport DIGIT_BITS, LANE_ENDS, Lanes, Run, total_length
 from knightcore.sweep.layers cimport Layer
 from knightcore.sweep.pairings cimport JOIN, MAX_ENDS, MOVE, Map, Maps, pairing_count
 from knightcore.sweep.patterns cimport MAX_LEVELS
-
-cdef enum:
-    JOINED_BITS = 20  # what four joins and their rounding can add to a block's bits
 
 BITS_PER_DIGIT = DIGIT_BITS
 
@@ -31,16 +28,6 @@ cdef class Meeter:
     A level of theirs is level `image[level]` of `other`, which must be mostly a reversal. With no
     `image`, the two have their levels in the same order.
     """
-
-    cdef Layer other
-    cdef bint reversed
-    cdef uint8_t image[MAX_LEVELS]
-    cdef Maps maps
-    cdef Lanes lanes
-    cdef Sums sums
-    cdef Buffer changed[MAX_ENDS + 1]  # by the ends of the block that is kept there
-    cdef uint64_t* total
-    cdef uint32_t weight
 
     def __cinit__(self, Layer other not None, image, str form not None):
         cdef int level
@@ -75,33 +62,36 @@ cdef class Meeter:
         return digits
 
     cdef int meet_pattern(self, Layer layer, uint32_t pattern) except -1 nogil:
+        cdef Facing pair
+        if not self.face(layer, pattern, &pair):
+            return 0
+        cdef bint is_lent = self.reversed and self.sort_ends(&pair.f, pair.ends, pair.places)
+        return self.meet_blocks(&pair.f, is_lent, run_of(&pair.g, pair.ends), pair.ends)
+
+    cdef int face(self, Layer layer, uint32_t pattern, Facing* pair) except -1 nogil:
+        """Find a pattern's partner and their blocks, and set `weight`. False if they give 0."""
         cdef uint8_t degrees[MAX_LEVELS]
         cdef uint8_t opposite[MAX_LEVELS]
-        cdef uint8_t places[MAX_LEVELS]
-        cdef Block f, g
-        cdef uint32_t partner
+        cdef uint8_t* places = pair.places
         cdef int level, ends = 0
-        layer.find(pattern, &g)
-        if not g.bits:
+        layer.find(pattern, &pair.g)
+        if not pair.g.bits:
             return 0
         layer.spell(pattern, degrees)
         for level in range(layer.width):
             opposite[self.image[level]], places[self.image[level]] = 2 - degrees[level], ends
             ends += degrees[level] == 1
-        self.other.index_of(opposite, &partner)
-        if ends == 0 or (layer is self.other and partner > pattern):
+        self.other.index_of(opposite, &pair.partner)
+        if ends == 0 or (layer is self.other and pair.partner > pattern):
             return 0  # With no loose ends, each half is a cycle of its own.
-        self.weight = 2 if layer is self.other and partner < pattern else 1
-        self.other.find(partner, &f)
-        if not f.bits:
-            return 0
+        self.weight = 2 if layer is self.other and pair.partner < pattern else 1
+        self.other.find(pair.partner, &pair.f)
 
-        ends = 0
+        pair.ends = 0
         for level in range(layer.width):
-            places[ends] = places[level]
-            ends += opposite[level] == 1
-        cdef bint is_lent = self.reversed and self.sort_ends(&f, ends, places)
-        return self.meet_blocks(&f, is_lent, run_of(&g, ends), ends)
+            places[pair.ends] = places[level]
+            pair.ends += opposite[level] == 1
+        return pair.f.bits != 0
 
     cdef int sort_ends(self, Block* block, int ends, uint8_t* places) except -1 nogil:
         """Move the ends until their `places` in the other block decrease. True if any moved."""
@@ -150,27 +140,3 @@ cdef class Meeter:
         packing.store(&self.sums, result, self.changed[ends].data)
         result.data = self.changed[ends].data
         return 0
-
-
-cdef inline Run run_of(const Block* block, int ends) noexcept nogil:
-    if block.listed:
-        return Run(
-            block.data, <const uint32_t*>(block.data + ranks_offset(block)), block.listed, 0,
-            block.bits,
-        )
-    return Run(block.data, NULL, pairing_count(ends), 0, block.bits)
-
-
-cdef inline Run take(Run* run, uint32_t size) noexcept nogil:
-    """Split off the first `size` ranks."""
-    cdef Run part = run[0]
-    part.length = size
-    if run.ranks != NULL:
-        part.length = 0
-        while part.length < run.length and run.ranks[part.length] < run.base + size:
-            part.length += 1
-        run.ranks += part.length
-    run.counts += part.length * count_width(run.bits)
-    run.length -= part.length
-    run.base += size
-    return part

@@ -9,25 +9,53 @@ so unless its own turn joins it to the apex.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
+from typing import NamedTuple, TypeAlias
 
 FULL = -1
 STATES_PER_TICK = 4096
 
+State: TypeAlias = tuple[int, ...]
+Tick: TypeAlias = Callable[[float, int], None]  # is given the vertices done, and the states held
 
-def count_cycles(
-    graph: list[list[int]], start: int | None, tick: Callable[[float, int], None]
-) -> int:
+
+class Turn(NamedTuple):
+    vertex: int
+    frontier: list[int]
+    next_frontier: list[int]
+    fresh: dict[int, int]  # the mates of the vertices that it brings to the frontier
+    all_seen: bool
+    choices: list[list[tuple[int, ...]]]
+    pressed: list[tuple[int, int]]  # vertices with under two edges to come, and how many
+
+    def successors(self, state: State) -> Iterator[tuple[tuple[int, ...], State]]:
+        """The far ends of the edges that the vertex may take, and the state after each choice."""
+        vertex, frontier, next_frontier, fresh, all_seen, choices, pressed = self
+        before = dict(zip(frontier, state, strict=True)) | fresh
+        for edges, mates, closed in _outcomes(before, vertex, choices[_missing(before, vertex)]):
+            if closed and not (all_seen and set(mates.values()) == {FULL}):
+                continue  # The cycle leaves out a vertex.
+            if all(_missing(mates, u) <= left for u, left in pressed):
+                yield edges, tuple([mates[u] for u in next_frontier])
+
+
+def count_cycles(graph: list[list[int]], start: int | None, tick: Tick) -> int:
     """Count the Hamiltonian cycles that join `start`, if there is one, to the last vertex.
 
-    `graph` has each vertex's later neighbours. `tick(vertices done, states held)` is called often.
+    `graph` has each vertex's later neighbours. `tick` is called often.
     """
+    states: dict[State, int] = {(): 1}
+    for turn in turns_of(graph, start):
+        states = layer_after(turn, states, tick)
+    return states.get((), 0)
+
+
+def turns_of(graph: list[list[int]], start: int | None) -> Iterator[Turn]:
     edges_left = [0] * len(graph)
     for vertex, later in enumerate(graph):
         for end in (*later, *[vertex] * len(later)):
             edges_left[end] += 1
 
     frontier: list[int] = []
-    states: dict[tuple[int, ...], int] = {(): 1}
     for vertex, later in enumerate(graph):
         fresh = {u: u for u in (vertex, *later) if u not in frontier}
         next_frontier = sorted({*frontier, *later} - {vertex})
@@ -36,19 +64,21 @@ def count_cycles(
         for u in later:
             edges_left[u] -= 1
         pressed = [(u, edges_left[u]) for u in later if edges_left[u] < 2]
+        yield Turn(vertex, frontier, next_frontier, fresh, all_seen, choices, pressed)
+        frontier = next_frontier
 
-        following: dict[tuple[int, ...], int] = defaultdict(int)
-        for index, (state, ways) in enumerate(states.items()):
-            if index % STATES_PER_TICK == 0:
-                tick(vertex + index / len(states), len(states) + len(following))
-            before = dict(zip(frontier, state, strict=True)) | fresh
-            for mates, closed in _outcomes(before, vertex, choices[_missing(before, vertex)]):
-                if closed and not (all_seen and set(mates.values()) == {FULL}):
-                    continue  # The cycle leaves out a vertex.
-                if all(_missing(mates, u) <= left for u, left in pressed):
-                    following[tuple([mates[u] for u in next_frontier])] += ways
-        frontier, states = next_frontier, following
-    return states.get((), 0)
+
+def layer_after(
+    turn: Turn, states: dict[State, int], tick: Tick, kept: int = 0
+) -> dict[State, int]:
+    """`kept` is how many states of earlier layers are still held."""
+    following: dict[State, int] = defaultdict(int)
+    for index, (state, ways) in enumerate(states.items()):
+        if index % STATES_PER_TICK == 0:
+            tick(turn.vertex + index / len(states), kept + len(states) + len(following))
+        for _, successor in turn.successors(state):
+            following[successor] += ways
+    return following
 
 
 def _choices(later: list[int], forced: int | None) -> list[list[tuple[int, ...]]]:
@@ -66,8 +96,8 @@ def _missing(mates: dict[int, int], vertex: int) -> int:
 
 def _outcomes(
     before: dict[int, int], vertex: int, choices: list[tuple[int, ...]]
-) -> Iterator[tuple[dict[int, int], bool]]:
-    """The mates after each choice that is possible, and whether it closed a cycle."""
+) -> Iterator[tuple[tuple[int, ...], dict[int, int], bool]]:
+    """Each choice that is possible, the mates after it, and whether it closed a cycle."""
     for edges in choices:
         mates, closed = before.copy(), False
         for other in edges:
@@ -79,4 +109,4 @@ def _outcomes(
             if not closed:
                 mates[own_end], mates[other_end] = other_end, own_end
         else:
-            yield mates, closed
+            yield edges, mates, closed
