@@ -27,11 +27,11 @@ from knights import (
 from knights._run import allowance
 from knights._run.lottery import Lottery
 from knights._sweep import plan, planner
-from knights._sweep.sampling import checkpoints, in_slices, one_slice
+from knights._sweep.sampling import checkpoints, in_slices, one_slice, rewind
 from problems import problems, variants
 
 WAZIR = {"leaper": (0, 1)}
-HOLED = Board(5, 6, holes=[(0, 0), (2, 2)])
+HOLED = Board(5, 6, holes=[(0, 0), (2, 3)])
 CASES = {
     "from anywhere": {"board": (3, 7)},
     "from a square": {"board": 5, "start": "a1"},
@@ -41,7 +41,7 @@ CASES = {
     "closed from a square": {"board": (5, 6), "closed": True, "start": "c3"},
     "closed to a square": {"board": (3, 10), "closed": True, "end": "b2"},
     "closed between two": {"board": (3, 12), "closed": True, "start": "f1", "end": "g3"},
-    "holes": {"board": HOLED, "start": "f1"},
+    "holes": {"board": HOLED, "start": "b5"},
     "wazir": {"board": Board(4, 6, **WAZIR), "closed": True},
     "open wazir": {"board": Board(3, 4, **WAZIR)},
     "king": {"board": Board(3, 3, leaper="king")},
@@ -237,7 +237,7 @@ def test_starts_on_a_wide_board_agree_with_the_table():
 
 
 def test_scattered_clues_are_drawn_from_a_search(backend):
-    case = {"board": 5, "clues": {1: "a1", 13: "e5"}}
+    case = {"board": 5, "clues": {1: "a1", 11: "c5"}}
     tours = dict.fromkeys(iter_tours(**case), 1)
     drawn = sample_tours(**case, count=30 * len(tours), seed=5, backend=backend)
     assert len(tours) > 5
@@ -273,7 +273,7 @@ def test_graphs(way):
 
 
 def test_a_hub_with_more_edges_than_a_turn_takes(way):
-    wheel = {"hub": range(14)} | {v: [(v + 1) % 14] for v in range(14)}
+    wheel = {"hub": range(11)} | {v: [(v + 1) % 11] for v in range(11)}
     tours = dict.fromkeys(graphs.iter_tours(wheel), 1)
     drawn = graphs.sample_tours(wheel, **way, count=8 * len(tours), seed=8)
     assert abs(surprise(Counter(drawn), tours)) < 4
@@ -324,7 +324,7 @@ def test_a_sample_too_large_to_return_is_refused_before_the_sweep():
 
 
 def test_a_sweep_that_does_not_fit_is_refused(backend):
-    for board, memory in (12, None), ((6, 3000), "100MiB"):
+    for board, memory in (12, None), ((6, 600), "64MiB"):
         with pytest.raises(LimitError, match="memory"):
             sample_tours(board, closed=True, memory=memory, backend=backend, progress=never)
 
@@ -336,18 +336,17 @@ def test_little_memory_brings_slices(monkeypatch):
     monkeypatch.setattr(
         in_slices, "SliceSampler", lambda *args: slices.append(1) or one_slice.SliceSampler(*args)
     )
-    drawn = sample_tours(7, "a1", count=200, memory="66MiB", seed=9)
+    drawn = sample_tours(7, "a1", count=200, memory="90MiB", threads=1, method="sweep", seed=9)
     assert len(slices) > 1
     assert len({Tour(7, list(tour)) for tour in drawn}) == 200
 
 
 @pytest.mark.kernel
 def test_layers_that_outgrow_their_estimate_stop_it(monkeypatch):
-    monkeypatch.setattr(in_slices, "_memory", lambda plan, threads: 1)
-    monkeypatch.setattr(one_slice, "least_kept", lambda plan: 1 << 30)
+    monkeypatch.setattr(rewind, "LAYER_SLACK", 0.01)
     monkeypatch.setattr(allowance, "memory_in_use", lambda: 1 << 40)
     with pytest.raises(LimitError, match="outgrew"):
-        sample_tours((6, 30), closed=True, memory="90MiB")
+        sample_tours((6, 30), closed=True, memory="150MiB", method="sweep")
 
 
 def test_progress_rises_to_one(way):

@@ -27,6 +27,7 @@ def find_tour(
 
     `symmetry`, such as "half-turn", asks for a tour that has it: see `Tour.symmetries`.
     A `seed`, 0 or more, picks another tour; the same arguments always give the same one.
+    Seeded tours are not a fair sample: for that, use `sample_tours`.
     `SearchTimeout` after `timeout` seconds says nothing about whether a tour exists, and nor does
     `LimitError`, for a board that is too large.
 
