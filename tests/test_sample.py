@@ -301,7 +301,7 @@ def test_the_smallest_graphs_and_clues_on_a_graph():
         {"workdir": "folder"},
         {"executor": object()},
     ],
-    ids=str,
+    ids=lambda keywords: next(iter(keywords)),
 )
 def test_bad_keywords(keywords):
     for call, subject in (sample_tours, 5), (graphs.sample_tours, {1: [2]}):

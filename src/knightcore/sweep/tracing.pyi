@@ -4,6 +4,8 @@ from numpy.typing import NDArray
 from knightcore.sweep.layers import Layer
 from knightcore.sweep.linker import Linker
 
+__pyx_capi__: dict[str, object]
+
 def step_back(
     linker: Linker,
     sources: Layer,
