@@ -30,20 +30,20 @@ def sample_alone(benchmark):
     return sample
 
 
+def case(name, board, count, most_mib, *, long=False, **options):
+    return pytest.param(board, options, count, most_mib, id=name, marks=[pytest.mark.long] * long)
+
+
 @pytest.mark.benchmark(group=GROUP)
 @pytest.mark.parametrize(
     ("board", "options", "count", "most_mib"),
     [
-        pytest.param(8, {"closed": True}, 1, 1536, id="one closed tour of 8x8"),
-        pytest.param(8, {"closed": True}, 10_000, 1536, id="10,000 closed tours of 8x8"),
-        pytest.param((6, 40), {}, 1, 3072, id="one tour of 6x40"),
-        pytest.param(
-            8, {"closed": True, "memory": "200MiB"}, 100, 200, id="100 closed of 8x8 in 200 MiB"
-        ),
-        pytest.param((6, 40), {"memory": "600MiB"}, 100, 600, id="100 of 6x40 in 600 MiB"),
-        pytest.param(
-            8, {"start": "a1"}, 10_000, 5120, id="10,000 of 8x8 from a1", marks=pytest.mark.long
-        ),
+        case("one closed tour of 8x8", 8, 1, 1536, closed=True),
+        case("10,000 closed tours of 8x8", 8, 10_000, 1536, closed=True),
+        case("one tour of 6x40", (6, 40), 1, 3072),
+        case("100 closed of 8x8 in 200 MiB", 8, 100, 200, closed=True, memory="200MiB", long=True),
+        case("100 of 6x40 in 600 MiB", (6, 40), 100, 600, memory="600MiB", long=True),
+        case("10,000 of 8x8 from a1", 8, 10_000, 5120, start="a1", long=True),
     ],
 )
 def test_sampling(sample_alone, board, options, count, most_mib):
