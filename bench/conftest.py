@@ -1,4 +1,4 @@
-"""Benchmarks. Each case checks its answer, and those marked `long` run only with --long."""
+"""Benchmarks. Each case checks its answer. Those marked `long` or `release` need that option."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -12,16 +12,20 @@ from memory import peak_memory
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the cases that take minutes")
+    parser.addoption("--release", metavar="COMMIT", help="also compare commands with its own")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: takes minutes or gigabytes, so it needs --long")
+    config.addinivalue_line("markers", "release: builds an earlier commit, so it needs --release")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("long"):
-        config.hook.pytest_deselected(items=[item for item in items if "long" in item.keywords])
-        items[:] = [item for item in items if "long" not in item.keywords]
+    for mark in ("long", "release"):
+        if not config.getoption(mark):
+            marked = [item for item in items if item.get_closest_marker(mark)]
+            config.hook.pytest_deselected(items=marked)
+            items[:] = [item for item in items if item not in marked]
 
 
 def pytest_benchmark_update_machine_info(machine_info):

@@ -21,7 +21,8 @@ def show_time(seconds):
 
 
 def cells(case):
-    extra, seconds = case["extra_info"], case["stats"]["min"]
+    extra = case["extra_info"]
+    seconds = extra.get("seconds", case["stats"]["min"])
     name = case["param"] or case["name"].removeprefix("test_").replace("_", " ")
     parts = [extra["label"]] if "label" in extra else []
     row = {"Case": ", ".join([*parts, *re.split(r"(?<=\w)-", name)]), "Time": show_time(seconds)}
@@ -29,6 +30,10 @@ def cells(case):
         row["Allowed"] = f"{extra['allowed_bytes'] / 2**20:,.0f} MiB"
     if "peak_bytes" in extra:
         row["Peak memory"] = f"{extra['peak_bytes'] / 2**20:,.0f} MiB"
+    if "release_seconds" in extra:
+        row["Release's time"] = show_time(extra["release_seconds"])
+        row["Release's memory"] = f"{extra['release_peak_bytes'] / 2**20:,.0f} MiB"
+        row["Ratio of times"] = f"{seconds / extra['release_seconds']:.2f}"
     if "bytes_moved" in extra:
         row["Rate"] = f"{extra['bytes_moved'] / seconds / 1e6:,.0f} MB/s"
     return row

@@ -4,33 +4,20 @@ Each case runs the command in a fresh process, and looks at that process's real 
 """
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from command import run_command
+
 MIB = 1 << 20
-MEASURED_COMMAND = """
-import atexit, runpy, sys
-from memory import peak_memory
-atexit.register(lambda: print(peak_memory(), file=sys.stderr))
-runpy.run_module("knights", run_name="__main__")
-"""
 
 
 def count(arguments, *more):
-    """The finished process, and its peak memory."""
-    command = [sys.executable, "-c", MEASURED_COMMAND, "count", *arguments.split(), *map(str, more)]
-    done = subprocess.run(
-        command, capture_output=True, text=True, cwd=Path(__file__).parent, check=False
-    )
-    return done, int(done.stderr.split()[-1])
+    return run_command(f"count {arguments}", *more)
 
 
 def estimate(arguments, threads):
-    done, _ = count(arguments, "--threads", threads, "--estimate", "--json")
-    return json.loads(done.stdout)
+    return json.loads(count(arguments, "--threads", threads, "--estimate", "--json").output)
 
 
 @pytest.fixture
@@ -38,13 +25,13 @@ def peak_within(benchmark):
     """Counts on two threads, and requires that the count ends within its allowance."""
 
     def run(allowed, arguments, *more):
-        done, peak = benchmark.pedantic(
+        done = benchmark.pedantic(
             lambda: count(arguments, "--threads", 2, "--memory", allowed, *more)
         )
-        benchmark.extra_info.update(peak_bytes=peak, allowed_bytes=allowed)
-        assert done.returncode == 0, done.stderr
-        assert peak <= allowed
-        return peak
+        benchmark.extra_info.update(peak_bytes=done.peak_bytes, allowed_bytes=allowed)
+        assert done.status == 0, done.remarks
+        assert done.peak_bytes <= allowed
+        return done.peak_bytes
 
     return run
 
@@ -101,6 +88,6 @@ def test_in_a_work_folder(peak_within, tmp_path, arguments, threads):
     ],
 )
 def test_a_refusal_stays_within_the_allowance(arguments):
-    done, peak = count(arguments, "--memory", "60MiB", "--timeout", 30)
-    assert "would need" in done.stderr
-    assert peak <= 60 * MIB
+    done = count(arguments, "--memory", "60MiB", "--timeout", 30)
+    assert "would need" in done.remarks
+    assert done.peak_bytes <= 60 * MIB

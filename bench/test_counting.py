@@ -4,6 +4,8 @@ Totals are from OEIS A165134, A193055 and A306283, and for 8x32 from Knuth's pre
 other values are from an independent counter, which works modulo 2**64.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from knights import Board, count_tours
@@ -97,15 +99,8 @@ def test_work_folder(count_alone, tmp_path, board, options, expected):
     assert count % 2**64 == expected
 
 
-@pytest.mark.benchmark(group="Dask, two workers of one thread")
-@pytest.mark.parametrize(
-    ("board", "options", "expected"),
-    [
-        case("6x8 closed", "6x8", 55_488_142, closed=True),
-        case("8x8 closed", 8, CLOSED_8X8, closed=True, long=True),
-    ],
-)
-def test_cluster(benchmark, tmp_path, board, options, expected):
+@pytest.fixture
+def cluster():
     from distributed import Client, LocalCluster
 
     workers = {"n_workers": 2, "threads_per_worker": 1}
@@ -114,5 +109,25 @@ def test_cluster(benchmark, tmp_path, board, options, expected):
         Client(cluster) as client,
     ):
         client.run(count_tours, 5, method="sweep")  # start-up is not timed
-        options = {**options, "workdir": tmp_path, "executor": client, "progress": False}
-        assert benchmark.pedantic(count_tours, (board,), options) == expected
+        yield client
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(2) as threads:
+        yield threads
+
+
+@pytest.mark.benchmark(group="slices on two workers of one thread, with 1.5 GiB each")
+@pytest.mark.parametrize(("workers", "memory"), [("cluster", "1.5GiB"), ("pool", "3GiB")])
+@pytest.mark.parametrize(
+    ("board", "options", "expected"),
+    [
+        case("6x8 closed", "6x8", 55_488_142, closed=True),
+        case("8x8 from every square", 8, 19_591_828_170_979_904, long=True),
+    ],
+)
+def test_executor(benchmark, request, board, options, expected, workers, memory):
+    executor = request.getfixturevalue(workers)
+    options = {**options, "executor": executor, "memory": memory, "threads": 2, "progress": False}
+    assert benchmark.pedantic(count_tours, (board,), options) == expected

@@ -64,10 +64,10 @@ def count_tours(
             By default, long work shows a bar in a terminal or notebook.
         timeout: seconds after which to raise `SearchTimeout`.
         memory: the most that the count may use, as bytes or text such as `"2GiB"`.
-            By default, most of what is free.
-        workdir: a folder for the sweep's layers. The count then needs little memory, and the
-            same call resumes it after any interruption.
-        executor: a `concurrent.futures.Executor` or a Dask `Client` whose workers share `workdir`.
+            By default, most of what is free. A count that needs more is cut into slices.
+        workdir: a folder for the work so far, from which the same call resumes after any
+            interruption. A long board that does not fit in memory keeps its layers there.
+        executor: a `concurrent.futures.Executor` or a Dask `Client`, to count the slices on.
 
     Raises:
         InputError: an argument is bad.
