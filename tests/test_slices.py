@@ -3,13 +3,16 @@
 import math
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 
 from knights import Board, InputError, LimitError, count_tours
 from knights._sweep import compiled, in_slices
+from knights._sweep.folder import WorkFolder
 from splitting import counts_by_every_cut, graph_for
 
 BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
@@ -129,6 +132,21 @@ class TestInAFolder:
         stop_after(tmp_path, 1)
         with pytest.raises(InputError, match="another count"):
             count_tours(6, workdir=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "ends", "expected"),
+    [("mirrored", BOARD, {"closed": True}, COUNT), ("lopsided", (6, 7), {"start": "a1"}, 57968982)],
+)
+def test_stored_folders_of_version_2_go_on(tmp_path, monkeypatch, name, board, ends, expected):
+    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v2.zip") as archive:
+        archive.extractall(tmp_path)
+    stored = {path.read_text().split()[0] for path in (tmp_path / name).glob("*.slice")}
+    counted = set()
+    monkeypatch.setattr(WorkFolder, "save_slice", lambda self, degrees, _: counted.add(degrees))
+    assert count_tours(board, **ends, workdir=tmp_path / name) == expected
+    assert len(counted) > 1
+    assert len(stored - counted) == 3
 
 
 def test_killed_again_and_again(tmp_path):
