@@ -1,9 +1,9 @@
 """A tour, open or closed, as a Hamiltonian cycle of a graph in the form that merging needs.
 
-A *handle* of extra vertices leads from the end of the tour round to its start. Its first vertex is
-joined to every vertex where the tour may end, and its last to every one where it may start. The one
-or two between have no other edges, so a cycle must take the whole handle; their number keeps a
-bipartite graph bipartite. A closed tour that may start anywhere needs no handle.
+Merging and matching need a bipartite graph to stay so, and an apex (see `_model/cycles`) would make
+odd cycles. So here the apex is drawn out into a path, the *handle*. Its first vertex is joined to
+every vertex where the tour may end, and its last to every one where it may start. The one or two
+between have no other edges. A closed tour that may start anywhere needs no handle.
 """
 
 from itertools import pairwise
@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from knights._model.cycles import end_colours
 from knights._model.graph import NO_VERTEX, GraphProblem, Vertices
 
 _Indices: TypeAlias = NDArray[np.intp]
@@ -78,17 +79,8 @@ def _follow_runs(neighbours: Vertices, steps: Vertices) -> Vertices:
 
 def _possible_ends(problem: GraphProblem, steps: Vertices) -> tuple[_Indices, _Indices]:
     """The vertices where the tour may start, and those where it may end."""
-    colours, is_even = problem.graph.colours, problem.size % 2 == 0
-    if colours is None:
-        start_colour = 0
-    elif not is_even:
-        start_colour = int(2 * np.count_nonzero(colours) > problem.size)
-    elif problem.start is not None:
-        start_colour = colours[problem.start]
-    elif problem.end is not None:
-        start_colour = 1 - colours[problem.end]
-    else:
-        start_colour = 0  # a cycle has no direction, so either will do
+    colours = problem.graph.colours
+    first, last = (0, 0) if colours is None else end_colours(colours, problem.start, problem.end)
 
     def choices(step: int, colour: int, given: int | None, opposite: int | None) -> _Indices:
         fits = steps == (0 if given is None else step)
@@ -98,8 +90,8 @@ def _possible_ends(problem: GraphProblem, steps: Vertices) -> tuple[_Indices, _I
         return vertices
 
     return (
-        choices(1, start_colour, problem.start, problem.end),
-        choices(problem.size, start_colour ^ is_even, problem.end, problem.start),
+        choices(1, first, problem.start, problem.end),
+        choices(problem.size, last, problem.end, problem.start),
     )
 
 

@@ -88,14 +88,24 @@ class CycleGraph:
         return lists
 
     def _possible_ends(self, colours: list[int] | None) -> list[int]:
-        """Where there are two colours, a tour takes them by turns."""
         if len(self.ends) == 2:
             return list(self.ends)
         if colours is None or not (self.ends or self.size % 2):
             return list(range(self.size))
-        first = colours[self.ends[0]] if self.ends else 2 * sum(colours) > self.size
-        last = (first + self.size - 1) % 2
+        _, last = end_colours(np.array(colours, np.int8), self.start, None)
         return [v for v, colour in enumerate(colours) if colour == last or v in self.ends]
+
+
+def end_colours(colours: NDArray[np.int8], start: int | None, end: int | None) -> tuple[int, int]:
+    """The colours of a tour's first vertex and its last, since it takes the two by turns."""
+    if len(colours) % 2:
+        commoner = int(2 * np.count_nonzero(colours) > len(colours))
+        return commoner, commoner
+    if start is not None:
+        first = int(colours[start])
+    else:  # With neither end given, a tour or its reverse starts on 0.
+        first = 0 if end is None else 1 - int(colours[end])
+    return first, 1 - first
 
 
 def two_colouring(neighbours: list[list[int]]) -> list[int] | None:
