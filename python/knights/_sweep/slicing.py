@@ -95,7 +95,7 @@ class Slicing:
             shares = [
                 part
                 for piece, _, times in large
-                for part in self._shares(self._parts(piece), times)
+                for part in self._shares(self.parts(piece), times)
             ]
 
     def slices(
@@ -108,14 +108,14 @@ class Slicing:
             if piece.degrees in done:
                 continue
             if any(_holds(piece.degrees, other) for other in done):
-                waiting += self._parts(piece)
+                waiting += self.parts(piece)
             elif (plan := self.plan(piece)) is not None:
                 if bounds.excess(plan) > 1 and ANY in piece.degrees:
-                    waiting += self._parts(piece)
+                    waiting += self.parts(piece)
                 else:
                     yield piece, plan
 
-    def _parts(self, piece: Slice) -> list[Slice]:
+    def parts(self, piece: Slice) -> list[Slice]:
         level = next((level for level in self.levels if piece.degrees[level] == ANY), None)
         return [piece] if level is None else self.halves.parts(piece, level)
 

@@ -1,0 +1,92 @@
+"""Predicts the processor time of a count that is too long to run, from a fair sample of its slices.
+
+    python bench/sample_slices.py 10 --closed --memory 16GiB --minutes 30
+
+Each draw goes down the tree of slices until one fits, and takes each branch with a chance in
+proportion to its estimated time. That slice's real time, divided by its chance, is then an unbiased
+estimate of the whole, and so is its count. A slice that cannot be cut to fit is not run: its
+estimate stands in for its time, and it adds nothing to the count.
+"""
+
+import argparse
+import random
+import statistics
+import time
+from contextlib import closing
+
+from knights._model.cycles import cycle_graph
+from knights._model.problem import make_problem
+from knights._run.allowance import PROCESS_BYTES
+from knights._run.settings import make_settings
+from knights._sweep.dispatch import Dispatcher
+from knights._sweep.halves import ANY
+from knights._sweep.in_memory import count_slice
+from knights._sweep.limits import Limits
+from knights._sweep.planner import Planner
+from knights._sweep.slicing import Bounds
+from memory import peak_memory
+
+GIB = 1 << 30
+
+
+def draw(slicing, bounds, dice):
+    """A slice, its plan, and the chance that it had."""
+    piece, chance = slicing.halves.whole, 1.0
+    while bounds.excess(slicing.plan(piece)) > 1 and ANY in piece.degrees:
+        parts = [part for part in slicing.parts(piece) if slicing.plan(part)]
+        seconds = {part: slicing.plan(part).seconds for part in parts}
+        [piece] = dice.choices(parts, seconds.values())
+        chance *= seconds[piece] / sum(seconds.values())
+    return piece, slicing.plan(piece), chance
+
+
+def mean_and_error(values):
+    error = statistics.stdev(values) / len(values) ** 0.5 if len(values) > 1 else float("nan")
+    return f"{statistics.mean(values):.3g} ± {error:.2g}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("board")
+    parser.add_argument("--closed", action="store_true")
+    parser.add_argument("--memory", help="for one slice here")
+    parser.add_argument("--worker-memory", help="for one slice of the real count, if that is more")
+    parser.add_argument("--minutes", type=float, default=30)
+    args = parser.parse_args()
+
+    settings = make_settings("sweep", memory=args.memory)
+    planned = make_settings("sweep", memory=args.worker_memory or args.memory)
+    graph = cycle_graph(make_problem(args.board, closed=args.closed), settings.allowance())
+    slicing = Planner(graph, Limits(graph, planned), planned.deadline).halves()
+    survey = slicing.survey(Bounds(1, planned.allowance().room))
+    if survey is None:
+        parser.error("no slices are small enough; allow more --worker-memory")
+    hours = sum(share.times * share.plan.seconds for share in survey) / 3600
+    print(f"planned: {sum(share.times for share in survey):.0f} slices, {hours:.3g} hours")
+
+    bounds, dice = Bounds(settings.threads, settings.allowance().room), random.Random(0)
+    scale = graph.tours_each / slicing.halves.divisor
+    draws, stop = [], time.monotonic() + 60 * args.minutes
+    with closing(Dispatcher(settings.threads, None, settings.deadline)) as dispatcher:
+        while time.monotonic() < stop:
+            piece, plan, chance = draw(slicing, bounds, dice)
+            count, seconds, began = 0, plan.seconds, time.process_time()
+            if fits := bounds.excess(plan) <= 1:
+                count = piece.weight * count_slice(plan, dispatcher, lambda fraction: None)
+                seconds = time.process_time() - began
+            figures = 1, plan.seconds / 3600, seconds / 3600, scale * count
+            draws.append([figure / chance for figure in figures])
+            print(
+                f"{piece.degrees}: chance {chance:.2g}; estimated {plan.seconds:.0f} s and "
+                f"{(plan.memory(bounds.threads) + PROCESS_BYTES) / GIB:.1f} GiB; "
+                + (f"took {seconds:.0f} s" if fits else "too large to run"),
+                flush=True,
+            )
+    names = "slices", "estimated hours", "processor hours", "tours"
+    for name, values in zip(names, zip(*draws, strict=True), strict=True):
+        print(f"{name}: {mean_and_error(values)}")
+    print(f"peak memory: {peak_memory() / GIB:.1f} GiB")
+
+
+if __name__ == "__main__":
+    main()
