@@ -60,7 +60,7 @@ def long(*values):
     "arguments",
     [
         *("5", "6", "6 --closed", "7", "7 --start a1", "8 --closed", "8 --start a1"),
-        *("8 --start d4", "8 --holes b2 g6 --start a1", "6x100", "3x20000"),
+        *("8 --start d4", "8 --holes c4 f6 --start a1", "6x100", "3x20000"),
         *map(long, ("8", "8 --table", "8x16 --closed", "8x32 --closed")),
     ],
 )

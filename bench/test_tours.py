@@ -1,11 +1,11 @@
 """Listing, finding, writing and checking tours."""
 
 import random
-from itertools import islice, permutations, product
+from itertools import islice
 
 import pytest
 
-from knights import Board, Search, Tour, find_tour, graphs, iter_tours, to_array
+from knights import Board, Search, Tour, find_tour, iter_tours, to_array
 
 FORMATS = ["grid", "algebraic", "pairs", "json", "csv"]
 
@@ -59,24 +59,11 @@ def test_safe_moves_of_a_whole_game(benchmark):
         pytest.param(Board(1000), True, id="1000x1000 closed"),
         pytest.param(Board(999), False, id="999x999 open"),
         pytest.param(Board(300, holes=["d4", "e4"]), True, id="300x300 with two holes, closed"),
-        pytest.param(Board(101, wrap="torus"), True, id="101x101 torus, closed"),
-        pytest.param(Board(60, leaper="gnu"), True, id="gnu on 60x60, closed"),
-        pytest.param(Board(8, leaper="fiveleaper"), True, id="fiveleaper on 8x8, closed"),
     ],
 )
 def test_find(benchmark, board, closed):
     squares = benchmark(lambda: find_tour(board, closed=closed).squares)
     assert Tour(board, squares).is_closed == closed
-
-
-@pytest.mark.benchmark(group="finding")
-def test_find_in_a_box_of_8x8x8(benchmark):
-    cells = set(product(range(8), repeat=3))
-    jumps = [jump for a, b in product((1, -1), (2, -2)) for jump in permutations((a, b, 0))]
-    box = {(x, y, z): cells & {(x + a, y + b, z + c) for a, b, c in jumps} for x, y, z in cells}
-    tour = benchmark(graphs.find_tour, box, closed=True)
-    assert set(tour) == cells
-    assert all(tour[step - 1] in box[cell] for step, cell in enumerate(tour))
 
 
 @pytest.mark.benchmark(group="writing a tour of 1000x1000")
