@@ -93,9 +93,7 @@ class Slicing:
             if len(large) > SAMPLE:
                 large = _sample(large)
             shares = [
-                part
-                for piece, _, times in large
-                for part in self._shares(self.parts(piece), times)
+                part for piece, _, times in large for part in self._shares(self.parts(piece), times)
             ]
 
     def slices(
