@@ -10,9 +10,11 @@ import pytest
 
 import knights as package
 from knights._cli import main
-from knights._cli.program import COMMANDS
+from knights._cli.program import commands_for
 from knights._cli.usage import parse
 from samples import SMALL
+
+COMMANDS = commands_for([])
 
 
 def leaves(capsys, *words):
@@ -31,6 +33,11 @@ def test_the_commands_are_listed(capsys, words):
     status, output, _ = leaves(capsys, *words)
     assert status == 0
     assert all(f"\n    {name_of(command)} " in output for command in COMMANDS)
+
+
+@pytest.mark.parametrize("command", COMMANDS, ids=name_of)
+def test_a_command_is_loaded_without_the_others(command):
+    assert commands_for([name_of(command), "--help"]) == [command]
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=name_of)

@@ -1,7 +1,7 @@
 """Runs the command that the arguments name, and turns its errors into exit statuses.
 
-Each command is a module in `COMMANDS`. It has `add_parser(commands)`, two `EXAMPLES` for its help,
-and `run(args)`, which returns its status.
+Each command has a module, which `COMMANDS` names. It has `add_parser(commands)`, two `EXAMPLES` for
+its help, and `run(args)`, which returns its status.
 """
 
 import argparse
@@ -10,45 +10,34 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 from types import ModuleType
 
-from knights._cli import (
-    bench,
-    check,
-    count,
-    dialog,
-    draw,
-    find,
-    listing,
-    options,
-    puzzle,
-    sample,
-    usage,
-    watch,
-)
+from knights._cli import options, usage
 from knights._cli.output import Output, Status, remark
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
+from knights._run.interrupts import uninterrupted
 
-COMMANDS: tuple[ModuleType, ...] = (
-    count,
-    sample,
-    listing,
-    find,
-    check,
-    draw,
-    puzzle,
-    watch,
-    dialog,
-    bench,
-)
+COMMANDS = {
+    "count": "count",
+    "sample": "sample",
+    "list": "listing",
+    "find": "find",
+    "check": "check",
+    "draw": "draw",
+    "puzzle": "puzzle",
+    "watch": "watch",
+    "dialog": "dialog",
+    "bench": "bench",
+}
 
 
 def run(argv: Sequence[str] | None) -> int:
     try:
         with redirect_stderr(Lossy(sys.stderr)), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"warning: {message}")
-            args = _parse(argv)
+            args = _parse(sys.argv[1:] if argv is None else argv)
             options.remark_on_output_name(args)
             status: int = args.run(args)
     except (NoTourError, InvalidTourError) as error:
@@ -62,12 +51,19 @@ def run(argv: Sequence[str] | None) -> int:
     return status
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def commands_for(argv: Sequence[str]) -> list[ModuleType]:
+    """Only the one that is named, if any: importing them all takes longer than a small count."""
+    names = argv[:1] if argv and argv[0] in COMMANDS else COMMANDS
+    with uninterrupted():
+        return [import_module(f"knights._cli.{COMMANDS[name]}") for name in names]
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     """argparse would ignore a failure to print the help or the version, so `Output` prints them."""
     printed = io.StringIO()
     try:
         with redirect_stdout(printed):
-            return usage.parse(COMMANDS, sys.argv[1:] if argv is None else argv)
+            return usage.parse(commands_for(argv), argv)
     finally:
         if text := printed.getvalue():
             Output(None).write(text.encode())

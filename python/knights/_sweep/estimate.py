@@ -56,9 +56,7 @@ class Estimate:
         ranks = np.array([pairings(most) for most in ends.tolist()], float)
         sums = ranks * np.where(sizes.bits > 24, 8 * np.ceil(sizes.bits / BITS_PER_LIMB), 4)
         tables = TABLE_BYTES * ranks + np.minimum(SMALL_TABLE_BYTES * ranks, SMALL_TABLES)
-        links = LINK_BYTES * np.minimum(
-            sizes.patterns, plan.cutting.chunk_cost / plan.cutting.pattern_cost
-        )
+        links = LINK_BYTES * sizes.chunk_patterns
         self.scratch = self.chunk + float(
             sum(part.max(initial=0) for part in (sums, tables, links))
         )

@@ -1,8 +1,10 @@
 """Two halves, planned for any slice of the patterns in which they meet."""
 
-from collections.abc import Callable
+import copy
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -21,7 +23,18 @@ class Slice(NamedTuple):
     """The cycles that have given degrees, in the top half, on some levels of the separator."""
 
     degrees: str  # for each level, a digit or `ANY`
-    weight: int = 1  # 2 if it also stands for its mirror image
+    weight: int = 1  # how many slices it stands for: itself, and its images
+
+
+class Symmetry(NamedTuple):
+    levels: Sequence[int | None]  # where it takes each, if it keeps its degree
+    swaps_halves: bool = False
+
+    def of(self, degrees: str) -> str:
+        """The top's degrees in the image of a cycle."""
+        if self.swaps_halves:
+            degrees = degrees.translate(str.maketrans("02", "20"))
+        return "".join(ANY if level is None else degrees[level] for level in self.levels)
 
 
 class SlicePlan(NamedTuple):
@@ -79,26 +92,34 @@ class Halves:
             return None
         if not self.width:
             return SlicePlan(top, None, None, 0)
-        if self._image_of(piece.degrees) == piece.degrees:
-            return SlicePlan(top, None, image, meeting_seconds(top, top) / 2)
         if image is None:
             bottom = self._estimate(self.bottom, _opposite(self._patterns(piece.degrees)))
+        elif (mirrored := Symmetry(image, swaps_halves=True).of(piece.degrees)) != piece.degrees:
+            bottom = self._estimate(self.top, self._patterns(mirrored))
         else:
-            bottom = self._estimate(self.top, self._patterns(self._image_of(piece.degrees)))
+            return SlicePlan(top, None, image, meeting_seconds(top, top) / 2)
         seconds = meeting_seconds(top, bottom)
         ways = SlicePlan(top, bottom, image, seconds), SlicePlan(bottom, top, image, seconds, False)
         return min(ways, key=lambda way: way.memory(1))
 
     def parts(self, piece: Slice, level: int) -> list[Slice]:
-        """Fix one more level. A slice that is its own image stays so, or stands for a pair."""
-        is_own_image = self._image_of(piece.degrees) == piece.degrees
-        levels = {level, self.split.image[level]} if self.split.image and is_own_image else {level}
+        """Fix a level and its images. Parts that are images of each other are counted as one."""
+        own = [
+            each
+            for each in self._symmetries
+            if each.levels[level] is not None and each.of(piece.degrees) == piece.degrees
+        ]
+        levels = {each.levels[level] for each in own}
         options = ["012" if x in levels else degree for x, degree in enumerate(piece.degrees)]
         parts = map("".join, product(*options))
-        if not is_own_image:
-            return [Slice(degrees, piece.weight) for degrees in parts]
-        pairs = ((degrees, self._image_of(degrees)) for degrees in parts)
-        return [Slice(one, 1 + (one != other)) for one, other in pairs if one <= other]
+        alike = Counter(min(each.of(degrees) for each in own) for degrees in parts)
+        return [Slice(degrees, piece.weight * times) for degrees, times in alike.items()]
+
+    def without_flip(self) -> Self:
+        """The same halves, with slices that stand for at most their mirror images."""
+        halves = copy.copy(self)
+        halves.split = self.split._replace(flip=None)
+        return halves
 
     def hardest_pattern(self) -> Slice:
         """A slice that cannot be cut further, with a loose end wherever one can come next."""
@@ -116,10 +137,12 @@ class Halves:
         whole = self._unsliced[half]
         return whole if last == everything else Estimate(half.plan(last), self.graph, whole.sizes)
 
-    def _image_of(self, degrees: str) -> str:
-        """The top's degrees in the mirror image of a cycle; nothing if there is no mirror."""
-        opposite = degrees.translate(str.maketrans("02", "20"))
-        return "".join(opposite[level] for level in self.split.image or ()) or "none"
+    @property
+    def _symmetries(self) -> list[Symmetry]:
+        image, flip = self.split.image, self.split.flip
+        keeping: list[Sequence[int | None]] = [range(self.width), *([flip] if flip else [])]
+        swapping = [[each[level] for level in image] for each in keeping] if image else []
+        return [*map(Symmetry, keeping), *(Symmetry(each, swaps_halves=True) for each in swapping)]
 
     def _patterns(self, degrees: str) -> bytes:
         box = patterns.box([range(3) if degree == ANY else [int(degree)] for degree in degrees])

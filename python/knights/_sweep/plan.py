@@ -32,6 +32,9 @@ class Cutting(NamedTuple):
 
 
 CUTTING = Cutting(1 << 20, 64, 128)  # A chunk takes a few milliseconds, and a few megabytes.
+# Each chunk costs some Python, however sparse it is. So in memory, the chunks of a layer that
+# would have more than this many grow with the square root of its size.
+SMALL_CHUNKS = 16
 
 
 class TooWideError(Exception):
@@ -129,10 +132,17 @@ class Plan:
     A branch's plan leaves out the `skipped` transitions that come before the last of its trunk's.
     """
 
-    def __init__(self, transitions: list[Transition], cutting: Cutting, skipped: int = 0) -> None:
+    def __init__(
+        self,
+        transitions: list[Transition],
+        cutting: Cutting,
+        skipped: int = 0,
+        on_disk: bool = False,
+    ) -> None:
         self.transitions = transitions
         self.skipped = skipped
         self.cutting = cutting
+        self._on_disk = on_disk
         diagrams = sum(len(transition.target) for transition in set(transitions))
         self.bytes = TURN_BYTES * len(transitions) + DIAGRAM_COPIES * diagrams
         self._cuts: dict[tuple[Transition, int], list[int]] = {}
@@ -140,6 +150,8 @@ class Plan:
     def part_count(self, layer: int) -> int:
         transition, cutting = self.transitions[layer - 1], self.cutting
         cost = transition.entries + cutting.pattern_cost * transition.patterns
+        if not self._on_disk:
+            cost = min(cost, math.isqrt(cost * SMALL_CHUNKS * cutting.chunk_cost))
         fineness = 1 << ((self.skipped + layer) // cutting.layers_per_doubling).bit_length()
         return min(-(-cost * fineness // cutting.chunk_cost), transition.patterns)
 
@@ -191,10 +203,11 @@ class Reach:
         self._turns, self.layers = self._follow(turns, NO_VERTICES)
         self._first_to_leave = next((x for x, it in enumerate(self._turns) if it.centre == 0), 0)
 
-    def plan(self, last: bytes, cutting: Cutting | None = None) -> Plan:
+    def plan(self, last: bytes, cutting: Cutting | None = None, on_disk: bool = False) -> Plan:
         """The plan that ends with `last`, which is a part of the last layer."""
         into = functools.cache(self._into)
-        return Plan(self._prune(self._turns, self.layers, last, into), cutting or CUTTING)
+        transitions = self._prune(self._turns, self.layers, last, into)
+        return Plan(transitions, cutting or CUTTING, on_disk=on_disk)
 
     def plan_tree(
         self, branches: Sequence[tuple[int, Sequence[Turn]]]

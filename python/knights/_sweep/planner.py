@@ -41,7 +41,7 @@ class Planner:
         turns = turns_of(self._graph, Half(self._graph.with_apex(order)))
         with self._refusing_if_wide(order):
             reach = Reach(turns, self._deadline, self._limits.require_for_planning)
-            return Estimate(reach.plan(reach.layers[-1], cutting), self._graph)
+            return Estimate(reach.plan(reach.layers[-1], cutting, on_disk=True), self._graph)
 
     def halves(self) -> Slicing:
         def rated(split: Split) -> tuple[Slicing, float, list[Estimate]]:

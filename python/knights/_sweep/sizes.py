@@ -71,12 +71,13 @@ class Sizes:
         self.block_bytes = block_bytes = np.where(is_listed, listed, ranks * widths) + PATTERN_BYTES
         self.layers = (blocks * block_bytes).sum(axis=1)
 
-        self._pattern_cost = plan.cutting.pattern_cost
+        pattern_cost = plan.cutting.pattern_cost
         self.parts = np.array([plan.part_count(layer + 1) for layer in range(len(blocks))])
-        self._chunk_costs = (self.entries + self._pattern_cost * self.patterns) / self.parts
+        chunk_costs = (self.entries + pattern_cost * self.patterns) / self.parts
+        self.chunk_patterns = np.minimum(self.patterns, chunk_costs / pattern_cost)  # at most
         # Chunks are cut to equal cost, and the fullest have the blocks with most bytes for theirs.
-        per_cost = np.where(blocks > 0, block_bytes / (ranks + self._pattern_cost), 0)
-        self.largest_chunks = np.minimum(self.layers, per_cost.max(axis=1) * self._chunk_costs)
+        per_cost = np.where(blocks > 0, block_bytes / (ranks + pattern_cost), 0)
+        self.largest_chunks = np.minimum(self.layers, per_cost.max(axis=1) * chunk_costs)
 
     def of_chunk(self, chunk: Chunk) -> float:
         index = chunk.layer - 1

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,10 @@ INNER_EDGE_LAYERS = 0.7
 APEX_EDGE_LAYERS = 0.2  # One turn lays several.
 IMBALANCE = 1.04  # for each vertex that one half has more than the other
 
+# Where a symmetry that leaves each half in its place takes each level. None stands for a level
+# with an edge that it takes to the other half, since it does not keep that level's degree.
+Flip: TypeAlias = tuple[int | None, ...]
+
 
 class Split(NamedTuple):
     """Each edge within the separator belongs to one half, unless a symmetry keeps it in place.
@@ -29,14 +33,15 @@ class Split(NamedTuple):
     top: Half
     bottom: Half
     image: tuple[int, ...] | None  # If a symmetry swaps the halves, where it takes each level.
+    flip: Flip | None = None
 
     @classmethod
     def from_json(cls, data: Any) -> Self:
         def frozen(part: Any) -> Any:
             return tuple(map(frozen, part)) if isinstance(part, list) else part
 
-        top, bottom, image = frozen(data)
-        return cls(Half(*top), Half(*bottom), image)
+        top, bottom, *symmetries = frozen(data)
+        return cls(Half(*top), Half(*bottom), *symmetries)
 
 
 class _Cut(NamedTuple):
@@ -51,7 +56,8 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
 
     Where there are two colours, a separator can be made of one, and then has no edges within it.
     """
-    mirrors, cuts = list(_mirrors(graph)), []
+    symmetries, cuts = list(_symmetries(graph)), []
+    mirrors = symmetries if graph.start is None else []  # Halves cannot share a forced edge.
     ends = np.array(graph.neighbours[graph.apex] if graph.is_open else [], np.int32)
     colours = [] if graph.colours is None else [np.equal(graph.colours, c) for c in (0, 1)]
     for order in through:
@@ -75,12 +81,16 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
             seen.add((cut.top.tobytes(), cut.mirror is None))
             top = orders.narrowest_through(cut.top, both_ways)
             if cut.mirror is not None:
-                yield _mirrored(graph, cut, top, [*cut.mirror.tolist(), graph.apex])
+                split = _mirrored(graph, cut, top, [*cut.mirror.tolist(), graph.apex])
             elif (bottom := _beyond(graph, cut.top)).any():
-                yield _lopsided(graph, cut, top, orders.narrowest_through(bottom, both_ways))
+                split = _lopsided(graph, cut, top, orders.narrowest_through(bottom, both_ways))
+            else:
+                continue
+            flips = (_flip(split, [*image.tolist(), graph.apex]) for image in symmetries)
+            yield split._replace(flip=next(filter(None, flips), None))
 
 
-def _mirrors(graph: CycleGraph) -> Iterator[Vertices]:
+def _symmetries(graph: CycleGraph) -> Iterator[Vertices]:
     """The symmetries of the graph and its ends that are their own inverses."""
 
     def codes(edges: NDArray[np.int32]) -> NDArray[np.int64]:
@@ -92,10 +102,27 @@ def _mirrors(graph: CycleGraph) -> Iterator[Vertices]:
         if (
             np.array_equal(image[image], np.arange(graph.size))
             and sorted(image[ends].tolist()) == ends
-            and graph.start is None  # A half cannot share an edge that must be used.
+            and (graph.start is None or image[graph.start] == graph.start)
             and np.array_equal(codes(image[graph.edges]), codes(graph.edges))
         ):
             yield image
+
+
+def _flip(split: Split, symmetry: list[int]) -> Flip | None:
+    """None unless it keeps each half's vertices, moves a level, and commutes with the mirror."""
+    top, separator = split.top, split.top.separator
+    if any({symmetry[v] for v in part} != set(part) for part in (top.order, separator)):
+        return None
+    flip = [separator.index(symmetry[vertex]) for vertex in separator]
+    image = split.image or range(len(flip))
+    if flip == sorted(flip) or [flip[x] for x in image] != [image[x] for x in flip]:
+        return None
+    uneven: set[int] = set()
+    for edges in (top.edges, top.shared):
+        own = Counter(map(frozenset, edges))
+        flipped = Counter(frozenset((symmetry[u], symmetry[v])) for u, v in edges)
+        uneven.update(*(own - flipped), *(flipped - own))
+    return tuple(None if separator[level] in uneven else level for level in flip)
 
 
 def _log_costs(

@@ -16,7 +16,7 @@ from knights._sweep.in_slices import InSlices
 from knights._sweep.limits import Limits
 from knights._sweep.sampling.one_slice import SliceSampler, least_kept, working_memory
 from knights._sweep.sampling.rewind import Means
-from knights._sweep.slicing import Bounds
+from knights._sweep.slicing import Bounds, Slicing
 
 COUNTING_SHARE = 0.4  # of the progress, where there are several slices
 
@@ -55,6 +55,8 @@ def _memory(plan: SlicePlan, threads: int) -> float:
 
 def _fitted(counting: InSlices, limits: Limits, reserved: float) -> InSlices:
     slicing, room = counting.slicing, max(1, limits.allowance.room - reserved)
+    if slicing.halves.split.flip:  # A drawn cycle can be mirrored, but not flipped.
+        slicing = Slicing(slicing.halves.without_flip())
     for threads in dict.fromkeys([counting.bounds.threads, 1]):
         bounds = SampleBounds(threads, room)
         if (survey := slicing.survey(bounds, limits.most_seconds)) is not None:
