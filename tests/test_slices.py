@@ -1,10 +1,12 @@
 """Halves and slices: every way to cut a count gives the same number."""
 
+import json
 import math
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import permutations
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import pytest
 from knights import Board, InputError, LimitError, count_tours
 from knights._sweep import compiled, in_slices
 from knights._sweep.folder import WorkFolder
-from splitting import counts_by_every_cut, graph_for
+from splitting import counts_by_every_cut, graph_for, halves_of, slices_by, splits_of, tours_in
 
 BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
 
@@ -39,17 +41,17 @@ def counted_slices(monkeypatch):
     return plans
 
 
-def count(folder, **options):
-    return count_tours(BOARD, closed=True, workdir=folder, threads=1, **options)
+def count(folder, board=BOARD, closed=True, **options):
+    return count_tours(board, closed=closed, workdir=folder, threads=1, **options)
 
 
-def stop_after(folder, slices):
+def stop_after(folder, slices, **problem):
     def watch(fraction):
         if len(list(folder.glob("*.slice"))) >= slices:
             raise Stop
 
     with pytest.raises(Stop):
-        count(folder, progress=watch)
+        count(folder, progress=watch, **problem)
     return sorted(folder.glob("*.slice"))
 
 
@@ -77,6 +79,29 @@ def test_mirrors_and_shared_edges_are_among_those():
     splits = [split for split, _ in counts_by_every_cut(graph_for(Board(4, leaper="king")))]
     assert {split.image is None for split in splits} == {False, True}
     assert any(split.top.shared for split in splits)
+
+
+@pytest.mark.parametrize(
+    ("board", "ends", "expected", "weights"),
+    [
+        (Board(5), {}, 1728, {1, 2, 4}),
+        (Board(5), {"start": "c3"}, 64, {1, 2}),
+        (Board(5, 4, leaper="wazir"), {}, 2012, {1, 2, 4}),
+    ],
+    ids=str,
+)
+def test_a_slice_stands_for_its_flips_whichever_levels_come_first(board, ends, expected, weights):
+    graph = graph_for(board, **ends)
+    halves = halves_of(graph, next(split for split in splits_of(graph) if split.flip))
+    kept = [level for level, image in enumerate(halves.split.flip) if image not in (None, level)]
+    uneven = [level for level, image in enumerate(halves.split.flip) if image is None]
+    assert uneven
+    seen = set()
+    for levels in permutations([kept[0], kept[len(kept) // 2], uneven[0]]):
+        pieces = slices_by(halves, levels)
+        assert tours_in(halves, pieces) == expected
+        seen.update(piece.weight for piece in pieces)
+    assert seen == weights
 
 
 @pytest.mark.parametrize("threads", [1, 16])
@@ -108,6 +133,12 @@ class TestInAFolder:
         stop_after(tmp_path, 3)
         monkeypatch.setattr(compiled, "SAVE_SECONDS", seconds)
         assert count(tmp_path) == COUNT
+
+    def test_it_resumes_with_its_flip(self, tmp_path):
+        stop_after(tmp_path, 3, board=(7, 5), closed=False)
+        *_, flip = json.loads((tmp_path / "knights-count.json").read_text())["split"]
+        assert flip
+        assert count(tmp_path, (7, 5), closed=False) == 1245736
 
     @pytest.mark.parametrize(
         "damage",

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -56,6 +55,8 @@ class ResultFile:
 
 def _new_draft(path: Path) -> Path:
     """An empty file beside `path` or, if its folder takes none, in the temporary folder."""
+    import tempfile
+
     target = path.resolve()
     try:
         descriptor, name = tempfile.mkstemp(".part", f"{target.name}.", target.parent)

@@ -1,0 +1,39 @@
+"""Counts by a second route, as a check on a new number: with no flip, and in other slices.
+
+    python bench/recount.py 9 --fix apex f5 h6 --memory 16GiB --workdir recount
+
+It begins the work folder with that plan, which the count then keeps to.
+"""
+
+import argparse
+from pathlib import Path
+
+from knights import count_tours
+from knights._model.cycles import cycle_graph
+from knights._model.problem import make_problem
+from knights._run.settings import make_settings
+from knights._sweep.folder import WorkFolder
+from knights._sweep.limits import Limits
+from knights._sweep.planner import Planner
+from knights._sweep.slicing import Slicing
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("board")
+    parser.add_argument("--levels", type=int, nargs="+", required=True, help="to fix first")
+    parser.add_argument("--memory")
+    parser.add_argument("--workdir", type=Path, required=True)
+    args = parser.parse_args()
+
+    settings = make_settings("sweep", memory=args.memory)
+    graph = cycle_graph(make_problem(args.board), settings.allowance())
+    planner = Planner(graph, Limits(graph, settings), settings.deadline)
+    slicing = Slicing(planner.halves().halves.without_flip(), args.levels)
+    with WorkFolder(args.workdir, graph.title, graph.record) as folder:
+        folder.claim(split=slicing.halves.split, levels=slicing.levels)
+    print(count_tours(args.board, memory=args.memory, workdir=args.workdir))
+
+
+if __name__ == "__main__":
+    main()
