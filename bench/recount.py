@@ -1,6 +1,6 @@
 """Counts by a second route, as a check on a new number: with no flip, and in other slices.
 
-    python bench/recount.py 9 --fix apex f5 h6 --memory 16GiB --workdir recount
+    python bench/recount.py 9 --levels 9 6 7 3 --memory 16GiB --workdir recount
 
 It begins the work folder with that plan, which the count then keeps to.
 """

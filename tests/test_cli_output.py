@@ -19,6 +19,12 @@ resource = pytest.importorskip("resource", reason="needs POSIX limits, links and
 TOUR = f"{find_tour(5)}\n"
 
 
+@pytest.fixture(autouse=True)
+def no_new_bytecode(monkeypatch):
+    """Under a size limit, Python would leave a cut-off .pyc file for the next process to load."""
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+
 def size_limit(size):
     """For a new process, as `ulimit -f` would."""
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))

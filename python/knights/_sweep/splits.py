@@ -115,14 +115,15 @@ def _flip(split: Split, symmetry: list[int]) -> Flip | None:
         return None
     flip = [separator.index(symmetry[vertex]) for vertex in separator]
     image = split.image or range(len(flip))
-    if flip == sorted(flip) or [flip[x] for x in image] != [image[x] for x in flip]:
+    if [flip[x] for x in image] != [image[x] for x in flip]:
         return None
     uneven: set[int] = set()
     for edges in (top.edges, top.shared):
         own = Counter(map(frozenset, edges))
         flipped = Counter(frozenset((symmetry[u], symmetry[v])) for u, v in edges)
         uneven.update(*(own - flipped), *(flipped - own))
-    return tuple(None if separator[level] in uneven else level for level in flip)
+    kept = tuple(None if separator[level] in uneven else level for level in flip)
+    return kept if any(to not in (None, level) for level, to in enumerate(kept)) else None
 
 
 def _log_costs(
