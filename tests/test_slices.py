@@ -86,7 +86,7 @@ def test_mirrors_and_shared_edges_are_among_those():
     [
         (Board(5), {}, 1728, {1, 2, 4}),
         (Board(5), {"start": "c3"}, 64, {1, 2}),
-        (Board(3, 7), {}, 104, {1, 2, 4}),
+        (Board(5, 7), {}, 1245736, {1, 2, 4}),
     ],
     ids=str,
 )
