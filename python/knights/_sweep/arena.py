@@ -18,6 +18,7 @@ Bytes: TypeAlias = bytes | memoryview
 SMALL = 1 << 15  # bytes, below which the heap serves as well
 REGION = 1 << 27
 ALIGNMENT = 64
+ARENA_SLACK = 1.1  # the memory for each byte of a chunk, with the gaps between them
 
 
 class Arena:

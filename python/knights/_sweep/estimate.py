@@ -12,13 +12,13 @@ from knightcore.sweep.blocks import BITS_PER_LIMB
 from knightcore.sweep.meeting import BITS_PER_DIGIT
 from knightcore.sweep.pairings import ENDS_LIMIT
 from knights._model.cycles import CycleGraph
+from knights._sweep.arena import ARENA_SLACK
 from knights._sweep.plan import Plan, pairings
 from knights._sweep.sizes import Sizes
 from knights._sweep.turns import arrays_of
 
 MAX_PATTERNS = 2**32 - 2
 LAYER_SLACK = 1.3  # since a layer's size is only modelled
-ARENA_SLACK = 1.06  # for the gaps between chunks
 LANE_ENDS, ROW_BYTES = 12, 64
 LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
 TABLE_BYTES = 16  # for each rank of the largest block: a few maps are written out in full
@@ -49,7 +49,7 @@ class Estimate:
         self.disk_seconds = DISK_BYTE_SECONDS * float(layers.sum())
         diagrams = sum(len(transition.target) for transition in distinct)
         self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(layers)
-        self.last_layer = LAYER_SLACK * float(layers[-1:].sum())
+        self.last_layer = ARENA_SLACK * LAYER_SLACK * float(layers[-1:].sum())
         self.disk = 2 * float(layers.max(initial=0))
         self.chunk = float(sizes.largest_chunks.max(initial=0))
 
@@ -64,13 +64,13 @@ class Estimate:
             self.scratch = math.inf
 
     def held(self, threads: int, streams: bool = False) -> float:
-        """The most bytes of chunks in memory. A sweep that `streams` never holds its last layer."""
+        """The most memory that chunks take. A sweep that `streams` never holds its last layer."""
         layers, chunks = self.sizes.layers.copy(), self.sizes.largest_chunks
         layers[-1] *= not streams
         # Sources go as targets come, but with few chunks, both layers are alive at once.
         before = np.append(0, layers[:-1])
         held = np.minimum(before + layers, np.maximum(before, layers) + (threads + 1) * chunks)
-        return LAYER_SLACK * float(held.max())
+        return ARENA_SLACK * LAYER_SLACK * float(held.max())
 
     def held_from_disk(self, threads: int) -> float:
         """A thread has about the square root of a layer's chunks open at once, and makes one."""

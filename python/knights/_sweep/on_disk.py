@@ -7,8 +7,9 @@ from knights._model.cycles import Vertices
 from knights._run.allowance import Allowance
 from knights._run.progress import Report
 from knights._run.settings import Settings
+from knights._sweep.arena import ARENA_SLACK
 from knights._sweep.dispatch import Dispatcher
-from knights._sweep.estimate import ARENA_SLACK, Estimate
+from knights._sweep.estimate import Estimate
 from knights._sweep.passes import passes
 from knights._sweep.run import run_passes, stored_layer
 from knights._sweep.store import SpillingStore

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
-from knights._sweep.arena import Arena, Bytes
+from knights._sweep.arena import ARENA_SLACK, Arena, Bytes
 from knights._sweep.plan import Chunk, Task, Users
 
 
@@ -31,7 +31,7 @@ class Store(Protocol):
 class MemoryStore:
     """Frees each chunk once its last user is done, so it holds little more than one layer.
 
-    `on_overflow` is called while it holds more than `room` bytes, and may raise.
+    `on_overflow` is called while the chunks and their gaps may overfill `room`. It may raise.
     """
 
     batch = 1
@@ -58,7 +58,7 @@ class MemoryStore:
         self.held += len(self._chunks.get(task.target, b""))
         for source in self._users.finish(task):
             self._free(source)
-        if self.held > self._room:
+        if ARENA_SLACK * self.held > self._room:
             self._on_overflow()
 
     def borrow(self, lender: "MemoryStore", names: Iterable[tuple[Chunk, Chunk]]) -> None:
