@@ -1,11 +1,14 @@
 """Predicts the processor time of a count that is too long to run, from a fair sample of its slices.
 
-    python bench/sample_slices.py 10 --closed --memory 16GiB --minutes 30
+    python bench/sample_slices.py 10 --closed --threads 1 --memory 17GiB --worker-memory 64GiB
 
 Each draw goes down the tree of slices until one fits, and takes each branch with a chance in
 proportion to its estimated time. That slice's real time, divided by its chance, is then an unbiased
 estimate of the whole, and so is its count. A slice that cannot be cut to fit is not run: its
 estimate stands in for its time, and it adds nothing to the count.
+
+Workers with more memory take fewer, larger slices. Their time is the planner's, scaled by how the
+slices that were run compare with their estimates.
 """
 
 import argparse
@@ -49,12 +52,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("board")
     parser.add_argument("--closed", action="store_true")
+    parser.add_argument("--threads", type=int)
     parser.add_argument("--memory", help="for one slice here")
     parser.add_argument("--worker-memory", help="for one slice of the real count, if that is more")
     parser.add_argument("--minutes", type=float, default=30)
     args = parser.parse_args()
 
-    settings = make_settings("sweep", memory=args.memory)
+    settings = make_settings("sweep", memory=args.memory, threads=args.threads)
     planned = make_settings("sweep", memory=args.worker_memory or args.memory)
     graph = cycle_graph(make_problem(args.board, closed=args.closed), settings.allowance())
     slicing = Planner(graph, Limits(graph, planned), planned.deadline).halves()
@@ -62,11 +66,13 @@ def main():
     if survey is None:
         parser.error("no slices are small enough; allow more --worker-memory")
     hours = sum(share.times * share.plan.seconds for share in survey) / 3600
-    print(f"planned: {sum(share.times for share in survey):.0f} slices, {hours:.3g} hours")
+    slices = sum(share.times for share in survey)
+    largest = max(share.plan.memory(1) for share in survey) / GIB
+    print(f"planned for workers: {slices:.0f} slices of up to {largest:.0f} GiB, {hours:.3g} hours")
 
     bounds, dice = Bounds(settings.threads, settings.allowance().room), random.Random(0)
     scale = graph.tours_each / slicing.halves.divisor
-    draws, stop = [], time.monotonic() + 60 * args.minutes
+    draws, timed, stop = [], [], time.monotonic() + 60 * args.minutes
     with closing(Dispatcher(settings.threads, None, settings.deadline)) as dispatcher:
         while time.monotonic() < stop:
             piece, plan, chance = draw(slicing, bounds, dice)
@@ -74,6 +80,7 @@ def main():
             if fits := bounds.excess(plan) <= 1:
                 count = piece.weight * count_slice(plan, dispatcher, lambda fraction: None)
                 seconds = time.process_time() - began
+                timed.append((seconds, plan.seconds))
             figures = 1, plan.seconds / 3600, seconds / 3600, scale * count
             draws.append([figure / chance for figure in figures])
             print(
@@ -85,6 +92,10 @@ def main():
     names = "slices", "estimated hours", "processor hours", "tours"
     for name, values in zip(names, zip(*draws, strict=True), strict=True):
         print(f"{name}: {mean_and_error(values)}")
+    if timed:
+        real, estimated = map(sum, zip(*timed, strict=True))
+        print(f"{len(timed)} of {len(draws)} ran, in {real / estimated:.2f} times their estimate")
+        print(f"processor hours on workers: {hours * real / estimated:.3g}")
     print(f"peak memory: {peak_memory() / GIB:.1f} GiB")
 
 
