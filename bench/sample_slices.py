@@ -55,7 +55,7 @@ def main():
     parser.add_argument("--threads", type=int)
     parser.add_argument("--memory", help="for one slice here")
     parser.add_argument("--worker-memory", help="for one slice of the real count, if that is more")
-    parser.add_argument("--minutes", type=float, default=30)
+    parser.add_argument("--minutes", type=float, default=30, help="or 0, for the plan alone")
     args = parser.parse_args()
 
     settings = make_settings("sweep", memory=args.memory, threads=args.threads)
@@ -89,6 +89,8 @@ def main():
                 + (f"took {seconds:.0f} s" if fits else "too large to run"),
                 flush=True,
             )
+    if not draws:
+        return
     names = "slices", "estimated hours", "processor hours", "tours"
     for name, values in zip(names, zip(*draws, strict=True), strict=True):
         print(f"{name}: {mean_and_error(values)}")
