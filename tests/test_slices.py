@@ -75,6 +75,13 @@ def test_every_split_mirror_and_slicing_agrees(board, ends, expected):
     assert set(counts.values()) == {expected}
 
 
+@pytest.mark.usefixtures("no_quick_proofs", "small_slices")
+@pytest.mark.parametrize("length", [5, 6])
+def test_a_board_in_two_pieces_has_no_tour_although_each_piece_has_one(length):
+    board = Board(2, length, holes=[(0, 2), (1, 2)], leaper="wazir")
+    assert count_tours(board, closed=True, method="sweep") == 0
+
+
 def test_mirrors_and_shared_edges_are_among_those():
     splits = [split for split, _ in counts_by_every_cut(graph_for(Board(4, leaper="king")))]
     assert {split.image is None for split in splits} == {False, True}

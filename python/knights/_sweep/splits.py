@@ -86,6 +86,8 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
                 split = _lopsided(graph, cut, top, orders.narrowest_through(bottom, both_ways))
             else:
                 continue
+            if not split.top.separator:  # The graph is in pieces, so the halves would never meet.
+                continue
             flips = (_flip(split, [*image.tolist(), graph.apex]) for image in symmetries)
             yield split._replace(flip=next(filter(None, flips), None))
 
