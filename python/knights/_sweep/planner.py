@@ -1,11 +1,13 @@
 """Looks for the cheapest order or split, for a time in proportion to the count's."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
+from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Vertices
 from knights._run.deadline import Deadline
 from knights._sweep.estimate import LAYER_SECONDS, Estimate
@@ -66,17 +68,19 @@ class Planner:
         if not found:
             yield Split(Half(graph.with_apex(order)), Half(()), None)
 
-    def _cheapest(self, rated: Iterable[tuple[Candidate, float, list[Estimate]]]) -> Candidate:
+    def _cheapest(self, rated: Iterator[tuple[Candidate, float, list[Estimate]]]) -> Candidate:
         """Each candidate comes with its time and its plans, and is planned only when reached."""
-        spent, least = 0.0, np.inf
-        for candidate, seconds, estimates in rated:
-            if seconds < least:
-                best, least = candidate, seconds
-            spent += 2 * sum(estimate.planning_seconds for estimate in estimates)  # there and back
-            patience = min(PLANNING_SHARE * least, MOST_PLANNING_SECONDS)
-            has_room = 3 * sum(each.plan.bytes for each in estimates) < self._limits.allowance.room
-            if spent >= patience or not has_room or least > self._limits.most_seconds:
-                break
+        first = best, least, _ = next(rated)
+        spent, limits = 0.0, self._limits
+        with suppress(LimitError, TooWideError):  # A rival that cannot be planned has just lost.
+            for candidate, seconds, estimates in chain([first], rated):
+                if seconds < least:
+                    best, least = candidate, seconds
+                spent += 2 * sum(each.planning_seconds for each in estimates)  # there and back
+                patience = min(PLANNING_SHARE * least, MOST_PLANNING_SECONDS)
+                has_room = 3 * sum(each.plan.bytes for each in estimates) < limits.allowance.room
+                if spent >= patience or not has_room or least > limits.most_seconds:
+                    break
         return best
 
     @contextmanager

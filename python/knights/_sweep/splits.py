@@ -17,6 +17,7 @@ BULK_SHARE = 0.3  # of the whole sweep's cost, which a half has wherever it ends
 INNER_EDGE_LAYERS = 0.7
 APEX_EDGE_LAYERS = 0.2  # One turn lays several.
 IMBALANCE = 1.04  # for each vertex that one half has more than the other
+HOPELESS = GROWTH**4  # times the best guess; such a split is not worth planning
 
 # Where a symmetry that leaves each half in its place takes each level. None stands for a level
 # with an edge that it takes to the other half, since it does not keep that level's degree.
@@ -76,8 +77,9 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
 
     seen: set[tuple[bytes, bool]] = set()
     both_ways = [*through, *(order[::-1] for order in through)]
+    hopeless = min(cut.log_cost for cut in cuts) + np.log(HOPELESS)
     for cut in sorted(cuts, key=lambda cut: round(cut.log_cost, 6)):
-        if cut.log_cost < np.inf and (cut.top.tobytes(), cut.mirror is None) not in seen:
+        if cut.log_cost < hopeless and (cut.top.tobytes(), cut.mirror is None) not in seen:
             seen.add((cut.top.tobytes(), cut.mirror is None))
             top = orders.narrowest_through(cut.top, both_ways)
             if cut.mirror is not None:
