@@ -15,6 +15,8 @@ import pytest
 from knights import Board, InputError, LimitError, count_tours
 from knights._sweep import compiled, in_slices
 from knights._sweep.folder import WorkFolder
+from knights._sweep.plan import TooWideError
+from knights._sweep.planner import Planner
 from splitting import counts_by_every_cut, graph_for, halves_of, slices_by, splits_of, tours_in
 
 BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
@@ -109,6 +111,28 @@ def test_a_slice_stands_for_its_flips_whichever_levels_come_first(board, ends, e
         assert tours_in(halves, pieces) == expected
         seen.update(piece.weight for piece in pieces)
     assert seen == weights
+
+
+def test_a_long_board_is_only_split_across_its_short_side():
+    splits = splits_of(graph_for(Board(8, 32), closed=True))
+    assert 16 <= max(len(split.top.separator) for split in splits) <= 20
+
+
+@pytest.mark.usefixtures("small_slices")
+@pytest.mark.parametrize("refusal", [TooWideError(), LimitError("too large")], ids=repr)
+def test_a_rival_split_that_cannot_be_planned_just_loses(monkeypatch, refusal):
+    tried, across = [], Planner.across
+
+    def only_the_first(planner, split):
+        tried.append(split)
+        if len(tried) > 1:
+            raise refusal
+        return across(planner, split)
+
+    monkeypatch.setattr(Planner, "across", only_the_first)
+    monkeypatch.setattr("knights._sweep.planner.PLANNING_SHARE", math.inf)
+    assert count_tours(6, closed=True, method="sweep") == 9862
+    assert len(tried) == 2
 
 
 @pytest.mark.parametrize("threads", [1, 16])
