@@ -18,7 +18,7 @@ Bytes: TypeAlias = bytes | memoryview
 SMALL = 1 << 15  # bytes, below which the heap serves as well
 REGION = 1 << 27
 ALIGNMENT = 64
-ARENA_SLACK = 1.1  # the memory for each byte of a chunk, with the gaps between them
+ARENA_SLACK = 1.1  # the usual memory for each byte of a chunk, with the gaps between them
 
 
 class Arena:
@@ -26,9 +26,11 @@ class Arena:
 
     def __init__(self) -> None:
         self._regions: list[NDArray[np.uint8]] = []
+        self._touched: list[int] = []  # how far each region has ever been used
         self._gaps: list[tuple[int, int, int]] = []  # region, start and stop, in order
         self._dead: deque[tuple[int, int, int]] = deque()  # A finalizer must not wait for a lock.
         self._lock = threading.Lock()
+        self.idle = 0  # bytes in the gaps between pieces, which stay resident
 
     def copy(self, data: Bytes) -> Bytes:
         if len(data) < SMALL:
@@ -44,6 +46,8 @@ class Arena:
             while self._dead:
                 self._open_gap(*self._dead.pop())
             region, start, stop = self._fill_gap(size + -size % ALIGNMENT)
+            self.idle -= max(0, min(stop, self._touched[region]) - start)
+            self._touched[region] = max(stop, self._touched[region])
         piece = self._regions[region][start : start + size]
         weakref.finalize(piece, self._dead.append, (region, start, stop))
         return piece.data
@@ -57,10 +61,12 @@ class Arena:
                 )
                 return region, start, start + size
         self._regions.append(np.empty(max(REGION, 4 * size), np.uint8))
+        self._touched.append(0)
         self._gaps.append((len(self._regions) - 1, 0, len(self._regions[-1])))
         return self._fill_gap(size)
 
     def _open_gap(self, region: int, start: int, stop: int) -> None:
+        self.idle += stop - start
         gaps = self._gaps
         index = bisect_left(gaps, (region, start))
         if index < len(gaps) and gaps[index][:2] == (region, stop):

@@ -112,6 +112,7 @@ class InSlices(NamedTuple):
                     bounds = bounds._replace(memory=SHRINKING * plan.memory(threads))
                     if not self.slicing.can_cut(piece, bounds):
                         raise
+                    dispatcher.tools.close()  # Its arena still holds all that memory.
                     slices = self.slicing.slices(bounds, done)
 
     def _on_executor(

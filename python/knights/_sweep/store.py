@@ -41,6 +41,7 @@ class MemoryStore:
         self._on_overflow = on_overflow
         self._chunks: dict[Chunk, Bytes] = {}
         self._users = Users([])
+        self._idle = 0
         self.held = 0
 
     def load(self, chunk: Chunk, arena: Arena) -> Bytes:
@@ -48,6 +49,7 @@ class MemoryStore:
 
     def save(self, chunk: Chunk, data: Bytes, arena: Arena) -> None:
         self._chunks[chunk] = arena.copy(data)
+        self._idle = arena.idle
 
     @contextmanager
     def during_pass(self, base: int, last: int, tasks: Sequence[Task]) -> Iterator[None]:
@@ -58,7 +60,7 @@ class MemoryStore:
         self.held += len(self._chunks.get(task.target, b""))
         for source in self._users.finish(task):
             self._free(source)
-        if ARENA_SLACK * self.held > self._room:
+        if max(ARENA_SLACK * self.held, self.held + self._idle) > self._room:
             self._on_overflow()
 
     def borrow(self, lender: "MemoryStore", names: Iterable[tuple[Chunk, Chunk]]) -> None:
