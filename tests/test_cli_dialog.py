@@ -65,11 +65,13 @@ def test_an_order_gives_that_orders_first_tour(dialog):
 
 
 def test_ctrl_c_during_a_search_returns_to_the_question():
-    with on_terminal("dialog", 200, "--order", "fixed", "--backend", "python") as terminal:
+    endless = 20, "--clue", "101=t1", "--order", "fixed", "--backend", "python"
+    with on_terminal("dialog", *endless) as terminal:
         terminal.expect("q to quit")
-        terminal.type("100 100\n")
+        terminal.type("1 1\n")
         terminal.expect("searching")
         terminal.process.send_signal(signal.SIGINT)
         terminal.expect("q to quit")
         terminal.type("q\n")
         assert terminal.finish() == 0
+    assert "search interrupted" in terminal.shown

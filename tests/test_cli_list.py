@@ -9,6 +9,7 @@ import pytest
 
 from knights import iter_tours
 from knights._cli import main
+from knights._run.deadline import Deadline
 from terminal import on_terminal
 
 TEXTBOOK = ["list", "8", "--start", "1,1", "--order", "accessibility", "--format", "classic"]
@@ -78,8 +79,10 @@ def assert_whole_classic_tours(text):
     assert all(tour.count("\n") == 8 for tour in tours)
 
 
-def test_a_time_out_keeps_the_tours_so_far(capsys):
-    assert main([*TEXTBOOK, "--timeout", "0.02"]) == 3
+def test_a_time_out_keeps_the_tours_so_far(capsys, monkeypatch):
+    remaining = iter([1, 1, 1])
+    monkeypatch.setattr(Deadline, "remaining", lambda self: next(remaining, 0))
+    assert main([*TEXTBOOK, "--timeout", "1"]) == 3
     assert_whole_classic_tours(capsys.readouterr().out)
 
 
