@@ -144,8 +144,12 @@ def test_a_count_that_does_not_fit_is_sliced(threads, counted_slices):
 def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_slices):
     monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.7)
     monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
-    assert count_tours((7, 8), "a1", memory="130MiB", threads=1) == 2886686152751
+    fractions = []
+    count = count_tours((7, 8), "a1", memory="130MiB", threads=1, progress=fractions.append)
+    assert count == 2886686152751
     assert counted_slices[0].seconds > counted_slices[1].seconds
+    assert fractions == sorted(fractions)
+    assert sum(fraction > 0.999 for fraction in fractions) < len(fractions) / 10
 
 
 @pytest.mark.usefixtures("small_slices")

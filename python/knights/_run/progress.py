@@ -42,6 +42,29 @@ def part_of(report: Report, first: float, last: float) -> Report:
     return lambda fraction: report(min(last, first + (last - first) * fraction))
 
 
+class Meter:
+    """Gives each step of some work its part of the progress, by its estimated time."""
+
+    def __init__(self, report: Report, spent: float, total: float) -> None:
+        self._report = report
+        self._left = total - spent  # seconds, for the steps not yet begun
+        self._shown = self._given = min(1, spent / total) if spent else 0.0
+
+    def next_part(self, seconds: float) -> Report:
+        first = self._given
+        self._given = first + (1 - first) * seconds / self._left if seconds < self._left else 1
+        self._left -= seconds
+        return part_of(self._show, first, self._given)
+
+    def start_again(self, seconds: float, growth: float) -> None:
+        """The last step was given up. It and the rest will take `growth` times as long."""
+        self._given, self._left = self._shown, growth * max(seconds, self._left + seconds)
+
+    def _show(self, fraction: float) -> None:
+        self._shown = fraction
+        self._report(fraction)
+
+
 def error_terminal_size() -> tuple[int, int]:
     """The columns and lines of standard error, which may be a terminal when the output is not."""
     try:

@@ -1,7 +1,7 @@
 """Counts slice after slice, here or on an executor, and keeps each result in any work folder."""
 
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from knights._errors import LimitError
 from knights._run.allowance import ALLOW_MORE, Allowance, OutgrownError
 from knights._run.deadline import Deadline
-from knights._run.progress import Report, part_of
+from knights._run.progress import Meter, Report
 from knights._run.settings import Settings
 from knights._sweep.dispatch import Dispatcher
 from knights._sweep.executors import is_cancelled
@@ -75,28 +75,17 @@ class InSlices(NamedTuple):
         assert not rest, "each cycle is counted equally often"
         return cycles
 
-    def _meter(self, done: dict[str, int], report: Report) -> Callable[[SlicePlan], Report]:
-        """Gives each slice its part of the progress. A survey may have only sampled them."""
+    def _meter(self, done: dict[str, int], report: Report) -> Meter:
+        """It starts after the slices that are done. A survey may have only sampled them."""
         before = [
             self.slicing.plan(Slice(degrees)) for degrees in done if len(done) <= len(self.survey)
         ]
         spent = sum(plan.seconds for plan in before if plan is not None)
         spent = spent or self.seconds * len(done) / max(1, self.slice_count)
-
-        def next_part(plan: SlicePlan) -> Report:
-            nonlocal spent
-            spent += plan.seconds
-            span = (min(1, seconds / self.seconds) for seconds in (spent - plan.seconds, spent))
-            return part_of(report, *span)
-
-        return next_part
+        return Meter(report, spent, self.seconds)
 
     def _here(
-        self,
-        done: dict[str, int],
-        deadline: Deadline,
-        allowance: Allowance,
-        next_part: Callable[[SlicePlan], Report],
+        self, done: dict[str, int], deadline: Deadline, allowance: Allowance, meter: Meter
     ) -> Generator[tuple[Slice, int], None, None]:
         bounds, threads = self.bounds, self.bounds.threads
         advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
@@ -106,17 +95,21 @@ class InSlices(NamedTuple):
                 piece, plan = due
                 on_overflow = partial(allowance.enforce, advice, more=threads * plan.stored.chunk)
                 room = allowance.room - plan.overhead(threads)
+                report = meter.next_part(plan.seconds)
                 try:
-                    yield piece, count_slice(plan, dispatcher, next_part(plan), room, on_overflow)
+                    yield piece, count_slice(plan, dispatcher, report, room, on_overflow)
                 except OutgrownError:
                     bounds = bounds._replace(memory=SHRINKING * plan.memory(threads))
                     if not self.slicing.can_cut(piece, bounds):
                         raise
                     dispatcher.tools.close()  # Its arena still holds all that memory.
+                    parts = self.slicing.slices(bounds, within=piece)
+                    growth = sum(part.seconds for _, part in parts) / plan.seconds
+                    meter.start_again(plan.seconds, growth)
                     slices = self.slicing.slices(bounds, done)
 
     def _on_executor(
-        self, done: dict[str, int], settings: Settings, next_part: Callable[[SlicePlan], Report]
+        self, done: dict[str, int], settings: Settings, meter: Meter
     ) -> Generator[tuple[Slice, int], None, None]:
         withdrawal, deadline = Withdrawal(), settings.deadline
         calls = (
@@ -130,7 +123,7 @@ class InSlices(NamedTuple):
             try:
                 for (piece, plan), count in results:
                     yield piece, count
-                    next_part(plan)(1)
+                    meter.next_part(plan.seconds)(1)
             finally:
                 withdrawal.set()
 

@@ -97,10 +97,10 @@ class Slicing:
             ]
 
     def slices(
-        self, bounds: Bounds, done: Collection[str] = ()
+        self, bounds: Bounds, done: Collection[str] = (), within: Slice | None = None
     ) -> Iterator[tuple[Slice, SlicePlan]]:
         """Those that make up the count with the ones `done`, each planned only when it is due."""
-        waiting = [self.halves.whole]
+        waiting = [within or self.halves.whole]
         while waiting:
             piece = waiting.pop()
             if piece.degrees in done:
