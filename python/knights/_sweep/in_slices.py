@@ -20,7 +20,9 @@ from knights._sweep.slicing import Bounds, Share, Slicing, total_seconds
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
 
-SHRINKING = 0.75  # of the estimate that a slice outgrew, for its parts and the slices after it
+# Of the estimate that a slice outgrew, for its parts and the slices after it. Another miss wastes
+# one slice, but on a long board a quarter less memory can mean thirty times the work.
+SHRINKING = 0.9
 
 
 class Withdrawal(threading.Event):
