@@ -6,7 +6,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import permutations
+from itertools import islice, permutations
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from knights._sweep import compiled, in_slices
 from knights._sweep.folder import WorkFolder
 from knights._sweep.plan import TooWideError
 from knights._sweep.planner import Planner
+from knights._sweep.slicing import Bounds, Slicing
 from splitting import counts_by_every_cut, graph_for, halves_of, slices_by, splits_of, tours_in
 
 BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
@@ -150,6 +151,31 @@ def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_sl
     assert counted_slices[0].seconds > counted_slices[1].seconds
     assert fractions == sorted(fractions)
     assert sum(fraction > 0.999 for fraction in fractions) < len(fractions) / 10
+
+
+class TestASecondSurvey:
+    @pytest.fixture
+    def slicing(self, monkeypatch):
+        monkeypatch.setattr("knights._sweep.slicing.PLANNING_SHARE", math.inf)  # try every level
+        graph = graph_for(BOARD, closed=True)
+        return Slicing(halves_of(graph, next(iter(splits_of(graph)))))
+
+    def bounds(self, slicing, share):
+        return Bounds(1, math.inf, share * slicing.plan(slicing.halves.whole).seconds)
+
+    @pytest.mark.parametrize("finished", [1, 2])
+    def test_counts_each_cycle_once(self, slicing, finished):
+        done = [piece for piece, _ in islice(slicing.slices(self.bounds(slicing, 0.9)), finished)]
+        smaller = self.bounds(slicing, 0.5)
+        assert slicing.survey(smaller)
+        rest = [piece for piece, _ in slicing.slices(smaller, {piece.degrees for piece in done})]
+        assert rest
+        assert tours_in(slicing.halves, done + rest) == COUNT
+
+    def test_keeps_the_levels_that_a_folder_has_recorded(self, slicing):
+        recorded = slicing.settle()
+        assert slicing.survey(self.bounds(slicing, 0.5))
+        assert slicing.levels == recorded
 
 
 @pytest.mark.usefixtures("small_slices")

@@ -46,7 +46,7 @@ class Meter:
     """Gives each step of some work its part of the progress, by its estimated time."""
 
     def __init__(self, report: Report, spent: float, total: float) -> None:
-        self._report = report
+        self._report, self._total = report, total
         self._left = total - spent  # seconds, for the steps not yet begun
         self._shown = self._given = min(1, spent / total) if spent else 0.0
 
@@ -56,9 +56,10 @@ class Meter:
         self._left -= seconds
         return part_of(self._show, first, self._given)
 
-    def start_again(self, seconds: float, growth: float) -> None:
-        """The last step was given up. It and the rest will take `growth` times as long."""
-        self._given, self._left = self._shown, growth * max(seconds, self._left + seconds)
+    def start_again(self, seconds: float, total: float) -> None:
+        """The last step, of these seconds, was given up, and the whole has a new estimate."""
+        self._left = max(seconds, self._left + seconds) * total / self._total
+        self._given, self._total = self._shown, total
 
     def _show(self, fraction: float) -> None:
         self._shown = fraction

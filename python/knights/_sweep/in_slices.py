@@ -63,7 +63,7 @@ class InSlices(NamedTuple):
         self, settings: Settings, allowance: Allowance, folder: "WorkFolder | None", report: Report
     ) -> int:
         halves = self.slicing.halves
-        done = {} if folder is None else folder.open_slices(halves.split, self.slicing.levels)
+        done = {} if folder is None else folder.open_slices(halves.split, self.slicing.settle())
         if settings.executor is None:
             results = self._here(done, settings.deadline, allowance, self._meter(done, report))
         else:
@@ -102,12 +102,11 @@ class InSlices(NamedTuple):
                     yield piece, count_slice(plan, dispatcher, report, room, on_overflow)
                 except OutgrownError:
                     bounds = bounds._replace(memory=SHRINKING * plan.memory(threads))
-                    if not self.slicing.can_cut(piece, bounds):
-                        raise
                     dispatcher.tools.close()  # Its arena still holds all that memory.
-                    parts = self.slicing.slices(bounds, within=piece)
-                    growth = sum(part.seconds for _, part in parts) / plan.seconds
-                    meter.start_again(plan.seconds, growth)
+                    survey = self.slicing.can_cut(piece, bounds) and self.slicing.survey(bounds)
+                    if not survey:
+                        raise
+                    meter.start_again(plan.seconds, total_seconds(survey))
                     slices = self.slicing.slices(bounds, done)
 
     def _on_executor(

@@ -67,6 +67,11 @@ class Slicing:
     def levels(self) -> list[int]:
         return list(dict.fromkeys([*self._chosen, *self._by_promise]))
 
+    def settle(self) -> list[int]:
+        """All the levels, for a work folder to record. No later survey changes their order."""
+        self._chosen = self.levels
+        return self.levels
+
     def can_cut(self, piece: Slice, bounds: Bounds) -> bool:
         """Whether its parts can be small enough. On a long board, each is nearly the whole."""
         smallest = self.plan(self.halves.hardest_pattern())
@@ -97,25 +102,31 @@ class Slicing:
             ]
 
     def slices(
-        self, bounds: Bounds, done: Collection[str] = (), within: Slice | None = None
+        self, bounds: Bounds, done: Collection[str] = ()
     ) -> Iterator[tuple[Slice, SlicePlan]]:
         """Those that make up the count with the ones `done`, each planned only when it is due."""
-        waiting = [within or self.halves.whole]
+        waiting = [self.halves.whole]
         while waiting:
             piece = waiting.pop()
             if piece.degrees in done:
                 continue
             if any(_holds(piece.degrees, other) for other in done):
-                waiting += self.parts(piece)
+                waiting += self._cut(piece)
             elif (plan := self.plan(piece)) is not None:
                 if bounds.excess(plan) > 1 and ANY in piece.degrees:
-                    waiting += self.parts(piece)
+                    waiting += self._cut(piece)
                 else:
                     yield piece, plan
 
     def parts(self, piece: Slice) -> list[Slice]:
         level = next((level for level in self.levels if piece.degrees[level] == ANY), None)
         return [piece] if level is None else self.halves.parts(piece, level)
+
+    def _cut(self, piece: Slice) -> list[Slice]:
+        """Its parts, by a level that now keeps its place, so that no cycle is counted twice."""
+        while all(piece.degrees[level] != ANY for level in self._chosen):
+            self._chosen = self.levels[: len(self._chosen) + 1]
+        return self.parts(piece)
 
     def _shares(self, pieces: list[Slice], times: float) -> list[Share]:
         plans = ((piece, self.plan(piece)) for piece in pieces)
