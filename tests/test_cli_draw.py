@@ -34,8 +34,9 @@ def red_numbers(svg):
 
 @pytest.mark.parametrize("tour", [SMALL, RING, HOLED], ids=repr)
 def test_a_tour(knights, tour):
-    assert knights("draw -", tour) == (0, tour.svg(), "")
-    knights("draw - --animate --style lines -o tour.SVG", tour)
+    text = str(tour).replace(".", "#")
+    assert knights("draw -", text) == (0, tour.svg(), "")
+    knights("draw - --animate --style lines -o tour.SVG", text)
     assert Path("tour.SVG").read_text() == tour.svg(animate=True, style="lines")
 
 
@@ -90,7 +91,7 @@ def test_the_puzzle_on_a_sheet_or_with_zeros(knights):
 
 def test_a_puzzle_is_told_from_a_tour_by_its_blanks(knights):
     assert knights("draw -", "1 . . .\n. . 2 .\n3 . 11 .")[2] == NO_TOUR
-    assert knights("draw -", str(HOLED).replace(".", "#", 1)) == (0, HOLED.svg(), "")
+    assert "4 are unvisited" in knights("draw -", HOLED)[2]
 
 
 def test_a_bare_board(knights):

@@ -7,7 +7,7 @@ import pytest
 from knights import Board, iter_tours
 from knights._model.symmetry import SYMMETRIES
 from knights._text.write import FORMATS, LIST_FORMATS
-from samples import CLOSED, RING, SMALL, snake
+from samples import CLOSED, RING, SMALL, lines, snake
 
 
 def test_check_says_what_it_read(cli):
@@ -42,7 +42,7 @@ def test_verdicts(knights, options, tour, status, verdict):
 
 
 def test_check_as_json(knights):
-    status, output, _ = knights("check - --json", RING)
+    status, output, _ = knights("check - --json --holes b2", RING)
     assert status == 0
     assert json.loads(output) == {
         "version": 1,
@@ -121,22 +121,23 @@ def test_bad_input(knights, command, message):
     assert message in remarks
 
 
-@pytest.mark.parametrize("mark", ["0", "-1", "_", "None"])
-def test_an_unfinished_path_is_not_simply_called_a_tour(knights, mark):
-    text = f"1 4 7 {mark}\n{mark} 9 2 5\n3 6 {mark} 8"
-    assert "the path is unfinished, with 3 squares left" in knights("check -", text)[1]
-    assert "give --board 3x4" in json.loads(knights("check - --json", text)[1])["only_if"]
-    assert "a tour only if" in knights("draw -", text)[2]
-    status, output, _ = knights("check - --board 3x4", text)
+@pytest.mark.parametrize("mark", ["0", "-1", "_", "None", ".", "x", ""])
+def test_holes_are_never_guessed(knights, mark):
+    text = f"1,4,7,{mark}\n{mark},9,2,5\n3,6,{mark},8"
+    status, output, _ = knights("check -", text)
     assert status == 1
-    assert "never visited: the path has 9 of 12 squares" in output
-    assert knights("check - --holes d3 a2 c1", text)[1].endswith("(row 2, column 2).\n")
+    assert "3 are unvisited; mark any hole with #, or give the board (--board or --holes)" in output
+    assert knights("draw -", text)[0] == knights("check - --board 3x4", text)[0] == 1
+    assert knights("check - --holes d3 a2 c1", text)[0] == 0
 
 
-def test_a_lone_zero_that_may_be_a_hole_gets_a_hint(knights):
-    status, output, _ = knights("check -", RING.grid)
-    assert status == 1
-    assert "if the 0 is a hole, write it as #" in output
+@pytest.mark.parametrize("mark", ["0", "-1", "_", ".", ""])
+@pytest.mark.parametrize("rows", [[[1]], SMALL.grid.tolist()])
+def test_a_smaller_tour_in_a_corner_is_unfinished(knights, rows, mark):
+    grid = [(row + [mark] * 4)[:4] for row in (rows + [[]] * 3)[:4]]
+    assert knights("check - --board 4", lines(grid, ","))[0] != 0
+    if mark or rows == [[1]]:  # Empty cells round a whole tour are a spreadsheet's margin.
+        assert knights("check -", lines(grid, ","))[0] != 0
 
 
 def test_text_is_not_written_under_the_name_of_a_picture(knights, tmp_path):

@@ -60,12 +60,6 @@ def test_named_files_keep_their_order(knights):
     assert knights("check class/zoe.txt class/bob.txt")[1].startswith("class/zoe.txt: An open")
 
 
-def test_a_path_that_may_be_unfinished_is_pointed_out(knights):
-    Path("class/ann/zeros").write_text("1 4 7 0\n0 9 2 5\n3 6 0 8")
-    assert "1 tour may be unfinished" in knights("check class/ann")[2]
-    assert knights("check class/ann/zeros class/ann/zeros --board 3x4")[::2] == (1, "")
-
-
 def test_a_bad_option_is_reported_once(knights):
     assert knights("check class --board 5 --start z9")[:2] == (2, "")
 

@@ -1,15 +1,18 @@
 """Reading boards as people draw them."""
 
 import re
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knights import Board, InputError, parse_board
 from knights._text.boards import read_drawing
-from samples import HOLED, lines
+from knights._text.reading import Given
+from samples import CHESS, FIVE, HOLED, SMALL, lines
 from test_read import SAVINGS, framed, labelled, markdown
 
 PLAN = ["#.....", "......", "..##..", "S.....", ".#...."]
@@ -30,6 +33,10 @@ LAYOUTS = {
     "markdown": markdown,
     "nested list": str,
     "chess labels": lambda rows: lines(labelled(rows, "abcdef", range(5, 0, -1)), " ", 1),
+    "rank 1 at the top": lambda rows: lines(labelled(rows[::-1], "abcdef", range(1, 6)), " ", 1),
+    "compact, rank 1 at the top": lambda rows: (
+        "  abcdef\n" + "".join(f"{r} {lines([row], '', 1)}" for r, row in enumerate(rows[::-1], 1))
+    ),
     "numbered": lambda rows: lines(labelled(rows, range(1, 7), range(1, 6)), " ", 1),
     "compact with labels": lambda rows: (
         "".join(f"{5 - r} {lines([row], '', 1)}" for r, row in enumerate(rows)) + "  abcdef"
@@ -79,6 +86,11 @@ def test_a_file_saved_another_way(saving, layout):
             {1: (1, 0)},
         ),
         ("[ ][ ][ ][ ]\n[ ][X][ ][ ]\n[S][ ][ ][ ]", Board(3, 4, holes=["b2"]), {1: (2, 0)}),
+        ("3 4\n....\n....\n....", Board(3, 4), {}),
+        (" 1 __ __\n__  # __\n__ __ __", Board(3, holes=["b2"]), {1: (0, 0)}),
+        ("___ ___ ___\n___   1 ___\n___ ___ ___", Board(3), {1: (1, 1)}),
+        ("1,,,\n,11,,\n,,,12", Board(3, 4), {1: (0, 0), 11: (1, 1), 12: (2, 3)}),
+        ("Week 3,,\n,,\n1,.,.\n.,.,.\n.,.,.", Board(3), {1: (0, 0)}),
         ("3 3\n...\n.#.\n...", Board(3, holes=["b2"]), {}),
         ("# My board\n# two lines of notes\n...\n.#.\n...", Board(3, holes=["b2"]), {}),
     ],
@@ -103,7 +115,7 @@ def test_dots_and_hashes_always_mean_squares_and_holes(layout, holes):
 
 
 def test_the_reading_is_put_into_words():
-    assert str(read_drawing("S..\n.X.\n..5")) == (
+    assert str(read_drawing("S..\n.X.\n..5", Given())) == (
         "the 3x3 board with 1 hole, the start on a3 (row 1, column 1), 1 clue "
         "('.' is a square, 'X' is a hole)"
     )
@@ -133,6 +145,16 @@ def test_the_reading_is_put_into_words():
         ("S#.#.\n#.#.#\n.#.#.", "draw the squares of both colours as ."),
         ("######\n#S   #\n#    #\n#    #\n######", "or a wall round blank ones; draw each"),
         ("1 -1 -1 -1\n-1 -1 2 -1\n3 -1 -1 -1", "could be an unknown step or a hole"),
+        ("My puzzle,,,\n,,,\n1,4,,\n,,,\n,,,", "line 1 may or may not be a row"),
+        ("start,4,7,\n,,,\n,,,", "line 1: 'start' means nothing"),
+        ("3,4,,\n1,,,\n,,,\n,,,", "line 1 may or may not be a row"),
+        ("....\n....\n....\n..#. last", "line 4 may or may not be a row"),
+        ("start 4 7 .\n. . . .\n. . . .", "line 1 may or may not be a row"),
+        ("5\n. . . .\n. . . .\n. . . .", "line 1 may or may not be a row"),
+        ("| | | |\n|-|-|-|\n|1| | |\n| | | |\n| | | |", "line 1 may or may not be a row"),
+        ("a,b,c\n1,,,\n,,,\n,,,", "3 labels stand over 4 columns"),
+        ("1 2\n2 3\n3 4\n4 1", "a list of numbers, not a board"),
+        ("0,1\n0,2\n0,3", "a list of numbers, not a board"),
         ("hello there", "draws no board"),
         ("", "draws no board"),
     ],
@@ -140,3 +162,53 @@ def test_the_reading_is_put_into_words():
 def test_what_is_refused(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         parse_board(text)
+
+
+def test_a_kings_clues_are_not_taken_for_labels():
+    with pytest.raises(InputError, match="labels or clues"):
+        read_drawing("1 2 3\n. . .\n. . .", Given(leaper=((0, 1), (1, 1))))
+
+
+@st.composite
+def puzzles(draw):
+    """Some steps of a tour, as rows with "" for each square that has none."""
+    tour = draw(st.sampled_from([SMALL, FIVE, CHESS, HOLED]))
+    shown = draw(st.sets(st.integers(1, len(tour)), min_size=1, max_size=8))
+    rows = [[n if n in shown else "" if n else "#" for n in row] for row in tour.grid.tolist()]
+    return rows, (tour.board, {step: at for step, at in enumerate(tour, 1) if step in shown})
+
+
+def filled(rows):
+    return [[cell or "." for cell in row] for row in rows]
+
+
+TABLES = [
+    *(partial(lines, gap=gap) for gap in (",", ";", "\t", ", ")),
+    lambda rows: lines([[f'"{cell}"' for cell in row] for row in rows], ","),
+    lambda rows: re.sub("([0-9]+)", r"\1.0", lines(rows, ",")),
+    lambda rows: lines(labelled(rows, range(8), range(8)), ","),
+    lambda rows: lines(filled(rows), " ", 2),
+    lambda rows: lines(filled(rows), ","),
+    framed,
+    markdown,
+    str,
+]
+
+
+@settings(max_examples=500)
+@given(puzzles(), st.sampled_from(TABLES), st.sampled_from(list(SAVINGS)))
+def test_a_puzzle_in_a_table(puzzle, table, saving):
+    rows, expected = puzzle
+    assert parse_board(table(rows)) == expected
+    with suppress(InputError):
+        assert parse_board(SAVINGS[saving](table(rows))) == expected
+
+
+@settings(max_examples=300)
+@given(puzzles(), st.sampled_from(TABLES[:4] + TABLES[7:10]), st.data())
+def test_a_word_in_any_cell_is_refused(puzzle, table, data):
+    rows, _ = puzzle
+    row = data.draw(st.sampled_from(rows))
+    row[data.draw(st.integers(0, len(row) - 1))] = data.draw(st.sampled_from(["start", "go here"]))
+    with pytest.raises(InputError):
+        parse_board(table(rows))

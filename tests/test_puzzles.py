@@ -98,11 +98,49 @@ def test_refusals(arguments, error):
         make_puzzle(**arguments)
 
 
-def test_a_pickle():
-    puzzle = make_puzzle(5, seed=1)
+@pytest.mark.parametrize("closed", [False, True])
+@pytest.mark.parametrize("board", [Board(6), Board(4, leaper="king"), Board(4, 5, wrap="torus")])
+def test_the_text_of_a_puzzle_keeps_its_rules(knights, board, closed):
+    puzzle = make_puzzle(board, closed=closed, seed=2)
+    assert parse_board(str(puzzle)) == (board, puzzle.clues)
+    assert knights("count -", puzzle)[:2] == (0, "1\n")
+
+
+@pytest.mark.parametrize("name", ["closed", "torus", "king", "cylinder"])
+def test_every_command_applies_the_rules_of_a_released_sheet(knights, name):
+    sheet = (Path(__file__).parent / "data" / "release-2" / f"sheet-{name}.txt").read_text()
+    Path("sheet").write_text(sheet)
+    answer = sheet.partition("Solution 1")[2]
+    assert knights("count sheet")[:2] == (0, "1\n")
+    assert knights("count -", sheet.replace(", each", ",\neach"))[:2] == (0, "1\n")
+    for command in ("find", "list", "sample"):
+        found = knights(f"{command} sheet")[1]
+        assert re.findall("[0-9]+", found) == re.findall("[0-9]+", answer)
+    assert knights("check - --board sheet", answer)[0] == 0
+    assert knights("check -", sheet.partition("Puzzle 1")[0] + answer)[0] == 0
+    for option in ("--leaper camel", "--wrap top-bottom", "--holes c2"):
+        for command in ("count sheet", "draw sheet", "check - --board sheet"):
+            status, _, remarks = knights(f"{command} {option}", answer)
+            assert (status, "rules" in remarks) == (2, True)
+
+
+def test_an_open_answer_to_a_closed_puzzle_is_wrong(knights):
+    puzzle = make_puzzle(6, closed=True, seed=1)
+    Path("puzzle").write_text(str(puzzle))
+    answer = next(it for it in iter_tours(6, clues=puzzle.clues) if not it.is_closed)
+    rules = str(puzzle).splitlines()[0]
+    for command, text in (("check - --board puzzle", answer), ("check -", f"{rules}\n{answer}")):
+        status, output, _ = knights(command, text)
+        assert (status, "it is open" in output) == (1, True)
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_pickle(closed):
+    puzzle = make_puzzle(6, closed=closed, seed=1)
     assert pickle.loads(pickle.dumps(puzzle)) == puzzle
+    assert pickle.loads(pickle.dumps(puzzle)).closed == closed
     with pytest.raises(InputError, match="later release"):
-        puzzle.__setstate__(puzzle.__getstate__() | {"version": 2})
+        puzzle.__setstate__(puzzle.__getstate__() | {"version": 3})
 
 
 def test_the_pictures_put_each_number_on_its_square():

@@ -4,6 +4,7 @@ import io
 import itertools
 import json
 import re
+import textwrap
 
 import numpy as np
 import pytest
@@ -68,6 +69,12 @@ GRIDS = {
     "chess labels": lambda rows: lines(
         labelled(rows, "ABCDEFGH", range(len(rows), 0, -1), both=True), " ", 3
     ),
+    "rank 1 at the top": lambda rows: lines(labelled(rows[::-1], "abcdefgh", range(1, 9)), " ", 2),
+    "as Black sees it": lambda rows: lines(
+        labelled([row[::-1] for row in rows[::-1]], "abcdefgh"[: len(rows[0])][::-1], range(1, 9)),
+        " ",
+        2,
+    ),
     "numbered": lambda rows: lines(labelled(rows, range(1, 9), range(1, 9)), " ", 2),
     "pandas": lambda rows: lines(labelled(rows, range(8), range(8)), ","),
     "labels outside a frame": lambda rows: (
@@ -118,7 +125,9 @@ LISTS = {
     "the step last": lambda names, pairs: lines([(*p, i) for i, p in enumerate(pairs, 1)]),
     "steps": lambda names, pairs: "".join(f"Step {i}: {p}\n" for i, p in enumerate(pairs)),
     "words": lambda names, pairs: "".join(f"row {r + 1}, column {c + 1} next\n" for r, c in pairs),
-    "objects": lambda names, pairs: json.dumps([{"x": r, "y": c} for r, c in pairs]),
+    "objects": lambda names, pairs: json.dumps([{"x": c, "y": r} for r, c in pairs]),
+    "y first": lambda names, pairs: " ".join(f"(y={r}, x={c})" for r, c in pairs),
+    "x and y": lambda names, pairs: lines([("x", "y"), *(p[::-1] for p in pairs)], ","),
 }
 
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)} | {0x20: 0x3000}
@@ -194,9 +203,18 @@ def test_every_format_reads_back(format):
     "layout", [lambda rows: lines(rows, " ", 4), lambda rows: lines(rows, ","), framed]
 )
 def test_holes_in_a_grid(mark, layout):
-    assert (
-        Tour.parse(layout([[step or mark for step in row] for row in HOLED.grid.tolist()])) == HOLED
-    )
+    text = layout([[step or mark for step in row] for row in HOLED.grid.tolist()])
+    assert Tour.parse(text, HOLED.board) == HOLED
+    if mark in (".", "x", "XX", "#", "■"):
+        assert Tour.parse(text) == HOLED
+    else:
+        with pytest.raises(InvalidTourError, match="26 of 30 squares, so 4 are unvisited"):
+            Tour.parse(text)
+
+
+def test_dots_beside_other_holes_are_unvisited():
+    with pytest.raises(InvalidTourError, match="3 are unvisited"):
+        Tour.parse(str(HOLED).replace(".", "#", 1))
 
 
 def test_blank_holes_that_leave_the_rows_equally_long_or_a_column_empty():
@@ -218,10 +236,10 @@ def test_grids_that_seem_to_state_a_size_or_a_pair(text, board):
     assert Tour.parse(text, board).board == board
 
 
-def test_one_zero_is_a_step_unless_the_board_has_a_hole_there():
+def test_a_lone_zero_that_leads_nowhere_is_unvisited():
     text = lines(RING.grid)
     assert Tour.parse(text, RING.board) == RING
-    with pytest.raises(InvalidTourError, match="from step 0 on b2"):
+    with pytest.raises(InvalidTourError, match=r"b2 .* is never visited"):
         Tour.parse(text)
 
 
@@ -232,7 +250,7 @@ def test_one_zero_is_a_step_unless_the_board_has_a_hole_there():
             "0 3 6 9\n11 8 1 4\n2 0 10 7",
             "step 0 is on a3 (row 1, column 1) and again on b1 (row 3, column 2), and step 5 is",
         ),
-        ("0 3 6 9\n0 8 1 4\n2 5 10 7", "step 11 is missing"),
+        ("0 3 6 9\n0 8 1 4\n2 5 10 7", "the path has 10 of 12 squares"),
         (
             "1 4 7 10\n12 9 2 5\n3 66 11 8",
             "b1 (row 3, column 2) holds 66, but there are 12 numbered squares",
@@ -273,7 +291,7 @@ def test_a_tour_is_held_to_the_given_board(format):
         ("Dear reader,\nhello.", "holds no tour"),
         (None, "must be a str or bytes"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00!stuff and more", "not a text file"),
-        ("a1 b3".encode("utf-16")[:-1], "cut short"),
+        ("1\N{NO-BREAK SPACE}4".encode("cp1252"), "not UTF-8"),
         ("1 4 7 10\n12 9 2 5\n3 6b 11 8", "line 3: '6b' is neither a step number nor a hole"),
         ("1 4o 7 10\n12 9 2 5\n3 6 11 8", "line 1: '4o' is neither"),
         ("1 4 7 10\n12 9 2.5 5\n3 6 11 8", "line 2: '2.5' is neither"),
@@ -323,7 +341,7 @@ def test_many_tours(format, title):
     st.data(),
 )
 def test_a_damaged_grid_is_named_by_its_place(tour, form, first, data):
-    rows = [[step - 1 + first if step else -1 for step in row] for row in tour.grid.tolist()]
+    rows = [[step - 1 + first if step else "#" for step in row] for row in tour.grid.tolist()]
     row, col = square = data.draw(st.sampled_from(list(tour)))
     rows[row][col] = data.draw(st.integers(0, len(tour) + 3))
     steps = sorted((rows[r][c], (r, c)) for r, c in tour)
@@ -412,3 +430,73 @@ def test_the_letter_of_the_piece_is_not_a_column(piece):
 
 def test_r1c1_is_a_pair():
     assert Tour.parse(" ".join(f"R{row + 1}C{col + 1}" for row, col in FIVE)) == FIVE
+
+
+def test_x_is_the_row_only_if_the_board_shows_it():
+    text = " ".join(f"(x={row}, y={col})" for row, col in SMALL)
+    assert Tour.parse(text, SMALL.board) == SMALL
+    assert Tour.parse(text).board == Board(4, 3)
+
+
+def numbers_of(tour, path, first):
+    return [row * tour.board.cols + col + first for row, col in path]
+
+
+def grid_of(tour, path):
+    steps = {square: step for step, square in enumerate(path, 1)}
+    return [steps.get(square, 0) for square in np.ndindex(tour.grid.shape)]
+
+
+NUMERALS = {
+    "a grid on one line": lambda tour, path: lines([grid_of(tour, path)]),
+    "a flat list": lambda tour, path: f"Board: {grid_of(tour, path)}",
+    "numbers from 0": lambda tour, path: lines([numbers_of(tour, path, 0)], " -> "),
+    "numbers from 1": lambda tour, path: f"Tour 1: {numbers_of(tour, path, 1)};",
+    "a number a line": lambda tour, path: lines([it] for it in numbers_of(tour, path, 1)),
+    "wrapped": lambda tour, path: textwrap.fill(f"way = {numbers_of(tour, path, 0)}", 30),
+    "moves by number": lambda tour, path: lines(itertools.pairwise(numbers_of(tour, path, 1)), "-"),
+    "slashes": lambda tour, path: " ".join(f"{r + 1}/{c + 1}" for r, c in path),
+    "dashes": lambda tour, path: ", ".join(f"{r}-{c}" for r, c in path),
+    "colons": lambda tour, path: "".join(f"<{r}:{c}>\n" for r, c in path),
+    "nothing but spaces": lambda tour, path: lines([sum(path, ())]),
+    "hops": lambda tour, path: " ".join(f"hop{(*a, *b)}" for a, b in itertools.pairwise(path)),
+    "tight hops": lambda tour, path: NUMERALS["hops"](tour, path).replace(", ", ","),
+    "sentences": lambda tour, path: "".join(
+        f"from {a} {b} to {c} {d}\n" for (a, b), (c, d) in itertools.pairwise(path)
+    ),
+}
+
+
+@pytest.mark.parametrize("form", NUMERALS)
+@pytest.mark.parametrize("tour", [SMALL, FIVE, CHESS, HOLED], ids=repr)
+def test_bare_numbers_on_a_known_board(tour, form):
+    path = list(tour)
+    for around in ("{}", "Week 3, exercise 12\n{}\nTime: 4 ms"):
+        assert Tour.parse(around.format(NUMERALS[form](tour, path)), tour.board) == tour
+    with pytest.raises(InvalidTourError, match="only its last is unvisited"):
+        Tour.parse(NUMERALS[form](tour, path[:-1]), tour.board)
+    path[4], path[5] = path[5], path[4]
+    with pytest.raises(InvalidTourError, match="not a knight's move"):
+        Tour.parse(NUMERALS[form](tour, path), tour.board)
+
+
+def test_a_short_line_among_tours_by_number_is_not_skipped():
+    right = lines([numbers_of(FIVE, FIVE, 1)])
+    assert [it.tour for it in read_tours(right * 3, Given(FIVE.board))] == [FIVE] * 3
+    with pytest.raises(InputError, match="line 3: 5 numbers fit neither"):
+        list(read_tours(right * 2 + lines([right.split()[:5]]), Given(FIVE.board)))
+
+
+@pytest.mark.parametrize("mark", [".", "0", "-1", "_"])
+@pytest.mark.parametrize("title", ["\n", "After move {}:\n"])
+@pytest.mark.parametrize("board", [None, FIVE.board])
+def test_the_board_after_every_move_gets_one_verdict(mark, title, board):
+    def frames(depths):
+        grids = (np.where(depth < FIVE.grid, mark, FIVE.grid.astype(str)) for depth in depths)
+        text = "".join(title.format(at) + lines(grid, " ", 2) for at, grid in enumerate(grids))
+        return [it.tour for it in read_tours(text, Given(board))]
+
+    assert frames(range(26)) == [FIVE]
+    assert frames([*range(1, 9), 7, 6, *range(7, 26)]) == [FIVE]
+    assert frames(range(1, 25)) == [None]
+    assert frames([12, 25]) == [None, FIVE]

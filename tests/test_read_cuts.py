@@ -111,10 +111,6 @@ def test_grids_side_by_side(gap):
     assert verdict(lines(zip(left, FAULTS["swapped"](right), strict=True), gap))[0] != 0
 
 
-def test_utf_16_without_a_mark_that_begins_with_a_frame():
-    assert Tour.parse(f"┌──────┐\n{GRID}".encode("utf-16-le")) == TOUR
-
-
 @pytest.mark.parametrize("between", ["\n", "\n6 2 4\n"])
 def test_grids_with_no_blank_line_between_them(between):
     readings = read_tours(f"{GRID}{between}{CLOSED}", Given())

@@ -1,6 +1,6 @@
 """What an earlier release stored still opens, and the examples in its docs still run.
 
-tests/data/release-1 comes from the first release, and must never change.
+Each folder tests/data/release-N was written by that release, and must never change.
 """
 
 import doctest
@@ -36,6 +36,12 @@ def test_a_search_goes_on_from_where_it_was():
     assert search.next_tour().format("algebraic") == (
         "a1 b3 c5 e4 d2 b1 c3 a4 b2 d1 e3 d5 b4 a2 c1 e2 d4 b5 a3 c2 e1 d3 e5 c4 a5"
     )
+
+
+def test_a_puzzle():
+    puzzle = unpickled("../release-2/Puzzle")
+    assert list(knights.iter_tours(5, clues=puzzle.clues)) == [puzzle.solution]
+    assert not puzzle.closed
 
 
 def test_what_a_search_returns():

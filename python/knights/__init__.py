@@ -77,7 +77,7 @@ if TYPE_CHECKING:
     from knights._run.backend import backend
     from knights._sample import sample_tours
     from knights._search import Search, iter_tours
-    from knights._text import parse_board
+    from knights._text.boards import parse_board
     from knights._version import __version__
 else:
     _MODULE_OF = {
@@ -99,7 +99,7 @@ else:
         "find_tour": "_find",
         "iter_tours": "_search",
         "make_puzzle": "_puzzle",
-        "parse_board": "_text",
+        "parse_board": "_text.boards",
         "sample_tours": "_sample",
         "to_array": "_model.arrays",
     }

@@ -54,19 +54,17 @@ def run(args: argparse.Namespace) -> int:
 
 def _read(args: argparse.Namespace) -> "Verdict | Problem":
     from knights._cli.verdicts import judge
-    from knights._text.boards import Drawing
-    from knights._text.either import read_tour_or_drawing
+    from knights._text.boards import puzzle_in
+    from knights._text.read import read_one
 
     if args.board is None and read_sides(args.file) and not os.path.lexists(args.file):
         args.board = args.file
         return options.read_problem(args)
     given, drawn = options.read_given(args, [args.file])
-    found = read_tour_or_drawing(options.read_file(args.file), given, remark)
-    if isinstance(found, Drawing):
-        return options.problem_on(found.board, {**drawn, **found.clues}, args)
-    if found.proviso:
-        remark(f"this is a tour only if {found.proviso}")
-    return judge(found, drawn, args)
+    source = options.read_file(args.file)
+    if found := puzzle_in(source, given):
+        return options.problem_on(found.board, {**drawn, **found.clues}, args, found.closed)
+    return judge(read_one(source, given, remark), drawn, args)
 
 
 def _puzzle_picture(problem: Problem, args: argparse.Namespace) -> str:

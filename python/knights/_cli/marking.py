@@ -51,20 +51,16 @@ class Marker:
         # The folders are listed first, as the report itself may be written into one of them.
         files = [file for name in names for file in self._files_in(name)]
         statuses: Counter[Status] = Counter()
-        provisional = 0
         for name, obstacle in files:
             verdicts = [Verdict(Status.BAD_INPUT, obstacle)] if obstacle else self._all_of(name)
             for verdict in verdicts:
                 statuses[verdict.status] += 1
-                provisional += bool(verdict.reading and verdict.reading.proviso)
                 if self._args.json:
                     self._say(json.dumps({"file": name} | verdict.as_json()))
                 elif len(verdicts) > 1 and verdict.reading:
                     self._say(f"{name}, line {verdict.reading.line}: {verdict}")
                 else:
                     self._say(f"{name}: {verdict}")
-        if provisional:
-            remark(f"{counted(provisional, 'tour')} may be unfinished; to settle it, give --board")
         if not self._args.json:
             right, faulty = statuses[Status.DONE], statuses[Status.NO_TOUR]
             self._say(

@@ -132,32 +132,37 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 def read_problem(args: argparse.Namespace) -> Problem:
     """The problem that the options of `add_board`, `add_ends` and any `add_symmetry` describe."""
-    problem = problem_on(*_read_board(args), args)
+    board, clues, closed = _read_board(args)
+    problem = problem_on(board, clues, args, closed)
     return with_symmetry(problem, getattr(args, "symmetry", None), getattr(args, "distinct", False))
 
 
-def problem_on(board: Board, drawn: Clues, args: argparse.Namespace) -> Problem:
-    """The problem that the options of `add_ends` set on a board, with the clues drawn on it."""
+def problem_on(board: Board, drawn: Clues, args: argparse.Namespace, closed: bool) -> Problem:
+    """The problem that the options of `add_ends` set on a board, with a puzzle's clues and rule."""
     clues = dict(drawn)
     for step, name in args.clues:
         square = as_square(board, name, f"clue {step}")
         if clues.setdefault(step, square) != square:
             raise InputError(f"--clue {step}={name} clashes with another clue for step {step}")
-    return make_problem(board, getattr(args, "start", None), args.end, args.closed, clues)
+    return make_problem(board, getattr(args, "start", None), args.end, closed or args.closed, clues)
 
 
 def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clues]:
     """What the options of `add_given_board` say about the board, and the clues drawn on it."""
-    from knights._text.reading import Given
-
     if args.board is None:
-        leaper = None if args.leaper is None else read_leaper(args)
-        return Given(holes=args.holes, leaper=leaper, wrap=args.wrap), {}
+        return _given_shape(args), {}
     if args.board == "-" and "-" in files:
         raise InputError("the tour and the board cannot both come from standard input")
-    board, clues = _read_board(args)
-    problem_on(board, clues, args)  # A bad option is reported once, and not for every file.
-    return Given(board), clues
+    board, clues, closed = _read_board(args)
+    problem_on(board, clues, args, closed)  # A bad option is reported once, and not for every file.
+    return _given_shape(args)._replace(board=board, closed=closed), clues
+
+
+def _given_shape(args: argparse.Namespace) -> "Given":
+    from knights._text.reading import Given
+
+    leaper = None if args.leaper is None else read_leaper(args)
+    return Given(holes=args.holes, leaper=leaper, wrap=args.wrap)
 
 
 def remark_on_output_name(args: argparse.Namespace) -> None:
@@ -186,19 +191,19 @@ def read_file(name: str) -> bytes:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
 
 
-def _read_board(args: argparse.Namespace) -> tuple[Board, Clues]:
-    leaper = read_leaper(args)
+def _read_board(args: argparse.Namespace) -> tuple[Board, Clues, bool]:
+    """The board, and the clues of any puzzle on it, and whether its rules close the tour."""
     if sides := read_sides(args.board):
-        return Board(*sides, holes=args.holes, leaper=leaper, wrap=args.wrap), {}
+        return Board(*sides, holes=args.holes, leaper=read_leaper(args), wrap=args.wrap), {}, False
     if args.board != "-" and not os.path.lexists(args.board):
         raise InputError(
             f"the board {args.board!r} is neither a size, such as 8 or 6x8, nor a file"
         )
     from knights._text.boards import read_drawing
 
-    drawing = read_drawing(read_file(args.board), leaper, args.holes, args.wrap)
+    drawing = read_drawing(read_file(args.board), _given_shape(args))
     remark(f"read {'standard input' if args.board == '-' else args.board} as {drawing}")
-    return drawing.board, dict(drawing.clues)
+    return drawing.board, dict(drawing.clues), drawing.closed
 
 
 def _read_clue(text: str) -> tuple[int, str]:

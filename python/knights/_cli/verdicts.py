@@ -26,11 +26,10 @@ class Verdict(NamedTuple):
         if self.fault is not None:
             return f"Not the tour asked for: {self.fault}."
         board = tour.board
-        proviso = f", but only if {self.reading.proviso}" if self.reading.proviso else ""
         return (
             f"{'A closed' if tour.is_closed else 'An open'} {piece_name(board)}'s tour of "
             f"{describe_board(board)}, from {describe(tour.start, board.rows)} "
-            f"to {describe(tour.end, board.rows)}{proviso}.{properties.as_sentences(tour)}"
+            f"to {describe(tour.end, board.rows)}.{properties.as_sentences(tour)}"
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -46,7 +45,6 @@ class Verdict(NamedTuple):
             "end": tour.end,
             "closed": tour.is_closed,
             **properties.as_json(tour),
-            **({"only_if": reading.proviso} if reading.proviso else {}),
         }
 
 
@@ -54,7 +52,7 @@ def judge(reading: Reading, drawn: options.Clues, args: argparse.Namespace) -> V
     """Hold a reading to the ends and clues in the options, and to those `drawn` on the board."""
     if (tour := reading.tour) is None:
         return Verdict(Status.NO_TOUR, str(reading.result), reading)
-    wanted = options.problem_on(tour.board, drawn, args)
+    wanted = options.problem_on(tour.board, drawn, args, reading.must_close)
     rows = tour.board.rows
     for step, square in ((1, wanted.start), *wanted.clues, (len(tour), wanted.end)):
         if square is not None and (found := tuple(tour.squares[step - 1].tolist())) != square:

@@ -43,12 +43,16 @@ class Tour:
     def parse(text: str | bytes, board: BoardLike | None = None) -> "Tour":
         """Read a grid of step numbers, a list of squares, or any text that `format` makes.
 
-        Without `board`, the piece is a knight, and the only holes are those that the text shows.
+        Without `board`, the piece is a knight, and the holes are those that the text marks with
+        `#`, or with `.` as `format` does. Give `board` to be sure that a path is finished.
         """
-        from knights._text.read import read_one_tour
+        from knights._text.read import read_one
         from knights._text.reading import Given
 
-        return read_one_tour(text, Given(None if board is None else as_board(board)))
+        given = Given(None if board is None else as_board(board), hole_marks=".x")
+        if not isinstance(result := read_one(text, given, lambda remark: None).result, Tour):
+            raise result
+        return result
 
     @property
     def board(self) -> Board:

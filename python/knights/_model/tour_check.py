@@ -74,7 +74,11 @@ def checked_directions(board: Board, path: PathArray, first_step: int = 1) -> by
     if not covered[missed]:
         faults.append(f"{describe(divmod(missed, board.cols), board.rows)} is never visited")
     if faults[0] is None:
-        faults = [f"{faults[1]}: the path has {len(path):,} of {square_count(board):,} squares"]
+        size = square_count(board)
+        left = "only its last is" if len(path) == size - 1 else f"{size - len(path):,} are"
+        faults = [
+            f"{faults[1]}: the path has {len(path):,} of {size:,} squares, so {left} unvisited"
+        ]
     raise InvalidTourError("; and ".join(map(str, faults)))
 
 

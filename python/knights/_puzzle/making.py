@@ -64,7 +64,7 @@ def puzzles(
     require_at_most(problem.board, MAX_CELLS, "a puzzle")
     while True:
         solution = _random_tour(problem, chance, deadline, backend)
-        yield Puzzle(solution, _needed_steps(problem, solution, deadline, backend))
+        yield Puzzle(solution, _needed_steps(problem, solution, deadline, backend), problem.closed)
 
 
 def _random_tour(

@@ -5,13 +5,13 @@ from typing import Any, final
 
 from knights._errors import InputError
 from knights._model.board import Board
+from knights._model.piece import KNIGHT
+from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._model.tour import Tour
 from knights._run.checks import check_flag, counted
 from knights._svg.puzzles import puzzle_picture
-from knights._text.puzzles import puzzle_text
-
-_PICKLE_VERSION = 1
+from knights._text.puzzles import puzzle_text, rules_of
 
 
 @final
@@ -19,9 +19,10 @@ class Puzzle:
     """What `make_puzzle` returns. `str` gives a drawing that `parse_board` reads back."""
 
     __module__ = "knights"  # the name that pickles store
-    __slots__ = ("_solution", "_steps")
+    __slots__ = ("_closed", "_solution", "_steps")
 
-    def __init__(self, solution: Tour, steps: Iterable[int]) -> None:
+    def __init__(self, solution: Tour, steps: Iterable[int], closed: bool = False) -> None:
+        self._closed = closed
         self._solution = solution
         self._steps = frozenset(steps)
 
@@ -33,6 +34,11 @@ class Puzzle:
     def clues(self) -> dict[int, Square]:
         """The square of each step that is shown, in order from step 1."""
         return {step: at for step, at in enumerate(self._solution, 1) if step in self._steps}
+
+    @property
+    def closed(self) -> bool:
+        """Whether the rules ask for a closed tour."""
+        return self._closed
 
     @property
     def solution(self) -> Tour:
@@ -47,7 +53,10 @@ class Puzzle:
         return self.svg()
 
     def __str__(self) -> str:
-        return puzzle_text(self.board, self.clues)
+        board, drawing = self.board, puzzle_text(self.board, self.clues)
+        if board.leapers == KNIGHT and not (board.wrap or self._closed):
+            return drawing
+        return f"{rules_of(Problem(board, closed=self._closed))}\n{drawing}"
 
     def __repr__(self) -> str:
         board = self.board
@@ -56,19 +65,20 @@ class Puzzle:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Puzzle):
             return NotImplemented
-        return (self._solution, self._steps) == (other._solution, other._steps)
+        return self.__getstate__() == other.__getstate__()
 
     def __hash__(self) -> int:
         return hash((self._solution, self._steps))
 
     def __getstate__(self) -> dict[str, Any]:
-        steps = sorted(self._steps)
-        return {"version": _PICKLE_VERSION, "solution": self._solution, "steps": steps}
+        """Version 2 adds `closed`, and is used only where it is needed."""
+        state = {"version": 1, "solution": self._solution, "steps": sorted(self._steps)}
+        return state | {"version": 2, "closed": True} if self._closed else state
 
     def __setstate__(self, state: object) -> None:
         match state:
-            case {"version": 1, "solution": Tour() as solution, "steps": list(steps)}:
-                Puzzle.__init__(self, solution, steps)
+            case {"version": 1 | 2, "solution": Tour() as tour, "steps": list(steps), **rest}:
+                Puzzle.__init__(self, tour, steps, bool(rest.get("closed")))
             case _:
                 raise InputError(
                     "this pickled Puzzle is damaged, or comes from a later release of knights"

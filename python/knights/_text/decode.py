@@ -1,8 +1,8 @@
-"""From a file's bytes, however they were saved, to plain text."""
+"""From a file's bytes to plain text, without the notations of other programs."""
 
-import json
 import re
 import unicodedata
+from json import detect_encoding
 
 from knights._errors import InputError, LimitError
 from knights._run.checks import shown
@@ -19,9 +19,9 @@ _LOOK_ALIKES = {
     '"': "“”\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}",
     "\n": "\x85\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}",
 }
-_CODE_PAGES = "cp1252", "gbk", "cp932", "cp949", "cp950"  # Western, then the East Asian ones
-_WIDE_MARKS = r"[\u3000-\u3002\uff01-\uff20\uff3b-\uff3f\uff5c\u2500-\u25ff]"  # but not letters
 _BOX_DRAWING = range(0x2500, 0x2580)
+_AXIS_LABELS = r"(?im)\[,[0-9]++\]|\[[0-9]++,\]|^ *+row *+[0-9]++ *+:(?![^\n]*col)"
+_MATLAB = r"\[(\s*+-?[0-9]++(?:[ ,]++-?[0-9]++)++ *+;[-0-9\s,;]*+)\];?"
 
 
 class InputTooLarge(InputError, LimitError):
@@ -35,7 +35,7 @@ def decode(source: object, limit: int = MAX_BYTES) -> str:
             f"text must be a str or bytes, not {shown(source)}; for a file, give its contents"
         )
     check_size(len(source), limit)
-    text = source if isinstance(source, str) else _from_bytes(bytes(source))
+    text = source if isinstance(source, str) else source.decode(detect_encoding(source), "replace")
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n").replace("\v", "\n")
     if not text.isascii():
         text = text.translate({ord(character): _plain(character) for character in set(text)})
@@ -43,7 +43,9 @@ def decode(source: object, limit: int = MAX_BYTES) -> str:
         text = re.sub(r"\x1b\[[0-9;]{0,40}m", "", text)  # a terminal's colours
     text = text.rstrip("\0\x1a")
     if "\0" in text:
-        raise InputError("this is not a text file; save a spreadsheet as CSV")
+        raise InputError("this is not a text file; save a spreadsheet as CSV, and text as UTF-8")
+    if "\ufffd" in text and re.search(r"(?m)^[^a-zA-Z\n\ufffd]*+\ufffd[^a-zA-Z\n]*+$", text):
+        raise InputError("the text is not UTF-8; save it as that")  # A garbled word does no harm.
     if re.search(rf"[\[{{(](?:\s*+[\[{{(]){{{MAX_NESTING}}}", text):
         raise nested_too_deeply()
     return text
@@ -56,28 +58,6 @@ def check_size(size: int, limit: int = MAX_BYTES) -> None:
 
 def nested_too_deeply() -> InputTooLarge:
     return InputTooLarge(f"the brackets are nested too deeply: the limit is {MAX_NESTING} levels")
-
-
-def _from_bytes(data: bytes) -> str:
-    encoding: str = json.detect_encoding(data)  # the standard library's test for UTF-8, 16 and 32
-    for name, high_bytes in (("utf-16-le", data[1:400:2]), ("utf-16-be", data[:400:2])):
-        if encoding == "utf-8" and 2 * high_bytes.count(0) > len(high_bytes):
-            encoding = name  # that test looks only at the first character
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding.startswith("utf-8"):
-            return _from_code_page(data)
-        raise InputError(f"the text is cut short or damaged: {error}") from None
-
-
-def _from_code_page(data: bytes) -> str:
-    """Only digits and punctuation matter, so the code page that yields the most wide ones wins.
-
-    If none does, the text is taken to be Western. A wrong guess then garbles only its words.
-    """
-    texts = (data.decode(code_page, "replace") for code_page in _CODE_PAGES)
-    return max(texts, key=lambda text: len(re.findall(_WIDE_MARKS, text)))
 
 
 def _plain(character: str) -> str:
@@ -95,3 +75,32 @@ def _plain(character: str) -> str:
     if unicodedata.decomposition(character).startswith("<wide>"):
         return unicodedata.normalize("NFKC", character)
     return " " if category == "Zs" else character
+
+
+def in_plain_notation(text: str, split: str) -> str:
+    """The same table on the same lines. `split` ends a row where the text has no line end."""
+    if "&" in text and "\\\\" in text:
+        text = _from_latex(text, split)
+    if ";" in text and "[" in text:
+        text = re.sub(_MATLAB, lambda it: _with_row_ends(f";;{it[1]};;", ";", split), text)
+    if "np." in text:
+        text = re.sub(r"np\.u?int[0-9]{1,2}\((-?[0-9]++)\)", r"\1", text)
+    if "[,1]" in text or (":" in text and "row" in text.lower()):
+        text = re.sub(_AXIS_LABELS, lambda label: " " * len(label[0]), text)  # R's, or `Row 1:`
+    text = text.replace(">>> ", "").replace('="', "  ").translate(str.maketrans("\"'`", "   "))
+    if "**" in text:
+        text = re.sub(r"(?<![\w*])\*\*(\w++)\*\*(?![\w*])", r"  \1  ", text)
+    if ",0" in text and ";" in text and not re.search(",(?!0+\\b)[0-9]", text):
+        text = re.sub(r"(?<=[0-9]),(?=0)", ".", text)  # a spreadsheet's 12,0
+    return text
+
+
+def _from_latex(text: str, split: str) -> str:
+    text = re.sub(r"\\(?:begin|end)(?:\{[^{}\n]*+\})++|\$", "", text)
+    text = re.sub(r"(?m)^ *+\\(?:hline|[a-z]{3,6}rule) *+$", "---", text)
+    text = re.sub(r"\\(?:text|math)[a-z]{2}\{(\w++)\}", r"\1", text.replace("\\hline", ""))
+    return _with_row_ends(text, r"\\\\", split).replace("&", ";")
+
+
+def _with_row_ends(text: str, mark: str, split: str) -> str:
+    return re.sub(rf"{mark} *+(\n?)", lambda end: end[1] or split, text)

@@ -1,6 +1,9 @@
-"""Judges a table of step numbers."""
+"""Finds the grids of step numbers in a text, cuts off what is round them, and judges each."""
 
+import itertools
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,48 +12,188 @@ from knights._model.attempt import Attempt
 from knights._model.board import Board, attacks, presence, square_count
 from knights._model.squares import Square, describe
 from knights._model.tour import Tour, checked_tour
-from knights._run.checks import counted, shown
-from knights._text.cells import LARGEST, number_in
+from knights._run.checks import shown
+from knights._text import tokens
+from knights._text.passages import ALGEBRAIC, FEW, Passage, until_repeated
 from knights._text.reading import Given, Numbers, Reading, are_mostly_moves, tour_or_fault
-from knights._text.table import Table
+from knights._text.tokens import LARGEST, Line, Table, number_in, steps_among
 
-_EMPTY = -1  # which is also how many programs mark a hole
-_HOLE_MARK = r"(?i)[^\w\s]*|_+|x+|h|null|none|nan|n/?a"
-_SURE_HOLE_MARK = r"[.#x■█]+"  # We write holes as dots ourselves.
+_WORD = r"\b(?!null|none|nan?\b|xx)[^\W\d_]{2,}+"
+_PROMPT = rf"(?i)(?=.*?{_WORD}).*(?:[:?>=]|{_WORD}[.!\]]*+(?= ))| *+(?:>|//)"
+_AFTERWORD = rf"(?i)(?<=[0-9]) ++(?:<-|=|\(?{_WORD})\D*+[0-9]*+\D*+$"
+_LABEL = r"^( *+(?:[0-9]++|[a-zA-Z]))[-=>]++"
+_PLAIN = "0123456789 ,.|"  # a line of these has no words
+_MOST_CUTS = 32
+_SURE, _RIGHT = 3, 4  # the two highest values of `_merit`
+_EMPTY = -1  # which is also how many programs mark a square that they never came to
+_UNVISITED = r"(?i)0+|-1|[^\w\s#]+|_+|null|none|nan|n/?a"
+_HOLES = frozenset("#■█")  # the marks that mean nothing else
 
 
-def read_grid(table: Table, given: Given) -> Reading:
+def read_grids(passages: list[Passage], given: Given) -> tuple[list[Reading], list[Passage]]:
+    """Also gives the passages that are not *frames*, which show a later grid as it was before."""
+    paragraphs, frames, readings = list(tokens.paragraphs_of(_rows_of(passages))), set[int](), []
+    for rows, later in itertools.pairwise(paragraphs):
+        frames.update(row.passage for row in (rows if _is_frame(rows, later) else ()))
+    paragraphs = [rows for rows in paragraphs if rows[-1].passage not in frames]
+    if paragraphs[1:] and any(len(it) > 2 and len(it[1].tokens()) > 2 for it in paragraphs):
+        # Beside a real grid, lone numbers and empty boards are of no interest.
+        paragraphs = [it for it in paragraphs if len(_steps_of(it)) > 2]
+    for grid in until_repeated(paragraphs, _steps_of) if paragraphs else ():
+        rows = list(itertools.chain(*grid))
+        whole = _best_cut(rows, passages, given)
+        is_settled = _merit(whole) == _RIGHT and len(whole[0].passages) >= len(rows) - 1
+        readings += whole if is_settled else _stacked(rows, passages, given) or whole
+    return readings, [passage for at, passage in enumerate(passages) if at not in frames]
+
+
+def _is_frame(rows: list[Line], later: list[Line]) -> bool:
+    """Whether the later grid is this unfinished one after a move, or after moves are taken back."""
+    if len(rows) != len(later) or len(rows) < 2:
+        return False
+    old, new = (
+        {(step, at) for at, row in enumerate(grid) for step in steps_among(row.tokens())}
+        for grid in (rows, later)
+    )
+    is_unfinished = len(old) < max(len(new), sum(len(row.tokens()) for row in rows) - 1)
+    return is_unfinished and new - old <= {max(new, default=None)}
+
+
+def _stacked(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
+    """Several grids, if the rows begin to repeat the steps and each part is surely a grid."""
+    parts = [it for it in until_repeated(rows, lambda row: _steps_of([row])) if it[1:]]
+    if len(parts) < 2:
+        return []
+    readings = [reading for part in parts for reading in _best_cut(part, passages, given)]
+    return readings if _merit(readings) >= _SURE else []
+
+
+def _best_cut(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
+    best: list[Reading] = []
+    for cut in itertools.islice(_cuts(rows), _MOST_CUTS):
+        used = [passages[row.passage] for row in cut]
+        found = [reading._replace(passages=used) for reading in _read_rows(cut, given)]
+        if _merit(best := max(best, found, key=_merit)) == _RIGHT:
+            break
+    return best
+
+
+def _merit(readings: list[Reading]) -> int:
+    """The worst reading's score: a point each for being plausible, readable, sure and right."""
+    merits = (1 + bool(it.board) + it.is_sure + bool(it.tour) for it in readings)
+    return min(merits, default=0)
+
+
+def _rows_of(passages: list[Passage]) -> Iterator[Line]:
+    """The lines that may be rows, without the words beside them or a mark after their labels."""
+    for at, passage in enumerate(passages):
+        rows = "squares" if _is_list(passage) else passage.text
+        for number, text, *_ in tokens.table_lines(rows, passage.line):
+            if text.strip(_PLAIN):
+                row = re.sub(_AFTERWORD, "", text)
+                row = row[prompt.end() :] if (prompt := re.match(_PROMPT, row[:200])) else row
+                if row != text and len(re.findall("[0-9]+", row)) >= FEW:
+                    text = row
+                    if prompt:  # like a title, it ends the paragraph above
+                        yield Line(number, "prompt")
+            yield Line(number, re.sub(_LABEL, r"\1 ", text), passage=at)
+
+
+def _is_list(passage: Passage) -> bool:
+    """Two or three columns may be squares or steps. Squares repeat numbers; steps do not."""
+    if passage.size <= FEW or passage.wording.spelling == ALGEBRAIC:
+        return passage.size > FEW
+    number = "(?<!-)[1-9][0-9]*" if passage.wording.numbers == 3 else "(?<!-)[0-9]+"
+    numbers = re.findall(number, passage.text[:10_000])
+    return len(set(numbers)) <= 0.6 * len(numbers)
+
+
+def _steps_of(paragraph: list[Line]) -> set[int]:
+    cells = [cell for row in paragraph for cell in row.tokens()]
+    return set() if len(paragraph) == 1 and tokens.is_axis(cells) else set(steps_among(cells))
+
+
+def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
+    """All the rows, and then fewer: a first or last row with few new steps may be a heading."""
+    yield rows
+    times = Counter(step for row in rows for step in steps_among(row.tokens()))
+
+    def worth(edge: int) -> tuple[int, int]:
+        cells = rows[edge].tokens()
+        return sum(times[it] == 1 and it <= len(times) for it in steps_among(cells)), len(cells)
+
+    while len(rows) > 2 and worth(edge := min((0, -1), key=worth))[0] < FEW:
+        cut, rows = rows[edge], rows[1:] if edge == 0 else rows[:-1]
+        is_as_long = len(cut.tokens()) == len(rows[edge].tokens())
+        if is_as_long and any(re.fullmatch(_UNVISITED, cell) for cell in cut.tokens()):
+            return  # It has unvisited squares, and what is left could pass for a smaller tour.
+        times -= Counter(steps_among(cut.tokens()))
+        if cut.passage != rows[edge].passage:  # a passage is read whole, or not at all
+            yield rows
+
+
+def _read_rows(rows: list[Line], given: Given) -> list[Reading]:
+    """Several grids, if the columns begin to repeat the steps; else one, if it is plausible."""
+    try:
+        table, board = tokens.read_table(rows), given.board
+        # Blank edges are a margin, unless they fill out the board or lie round just a few steps.
+        fits = board and table.shape == (board.rows, board.cols)
+        if not (fits if board else min(table.trimmed().shape) < FEW):
+            table = table.trimmed()
+        whole = _read_table(table, given)
+        parts = [] if whole.tour else _side_by_side(table)
+        if len(parts) > 1 and all(min(part.shape) > 1 for part in parts):
+            readings = [_read_table(part, given) for part in parts]
+            if all(reading.is_sure for reading in readings):
+                return readings
+    except InputError as error:
+        whole = Reading(rows[0].number, "", error)
+    return [whole] if whole.is_sure or whole.tour else _if_plausible(whole, rows, given)
+
+
+def _if_plausible(reading: Reading, rows: list[Line], given: Given) -> list[Reading]:
+    """The reading, if the rows fit the given board or make a table of mostly different steps."""
+    cells = [cell for row in rows for cell in row.tokens()]
+    numbers, shape = steps_among(cells), (len(rows), len(cells) / len(rows))
+    steps = {number for number in numbers if number <= len(cells) + 1}
+    if min(shape) > 1 and len(steps) > 0.6 * len(numbers):
+        return [reading._replace(is_sure=len(steps) > max(3 * FEW, 0.7 * len(cells)))]
+    return [reading] if given.board and shape == (given.board.rows, given.board.cols) else []
+
+
+def _side_by_side(table: Table) -> list[Table]:
+    columns = list(zip(*table.cells, strict=True))
+    sides = until_repeated(columns, lambda column: set(steps_among(column)))
+    parts = [table._replace(cells=list(map(list, zip(*side, strict=True)))) for side in sides]
+    return [tokens.without_side_labels(part).trimmed() for part in parts]
+
+
+def _read_table(table: Table, given: Given) -> Reading:
     steps = np.array(list(map(_steps_of_row, table.cells, table.lines)))
     if (steps == _EMPTY).all():
         raise InputError("the grid has no step numbers")
-    line, size = table.lines[0], "{}x{}".format(*table.shape)
-    form = f"a grid of {size}"
-    if given.board is None and not given.holes and _zeros_are_unused(steps, given):
-        steps[steps == 0] = _EMPTY
-        form += ", with 0 for a hole"
-    holes = _squares_with(steps, _EMPTY)
-    board = given.board_for(*table.shape, holes)
+    marks = {it: table.cells[it[0]][it[1]][:1].lower() for it in _squares_with(steps, _EMPTY)}
+    are_holes = len(used := set(marks.values())) == 1 and used <= set(given.hole_marks)
+    holes = [square for square, mark in marks.items() if are_holes or mark in _HOLES]
+    reading = read_steps(steps, given.board_for(*table.shape, holes), table.lines[0])
+    if table.doubt and not reading.tour:
+        raise InputError(table.doubt)
+    return reading._replace(form=f"{reading.form}, {table.turned}") if table.turned else reading
+
+
+def read_steps(steps: Numbers, board: Board, line: int) -> Reading:
+    form = "a grid of {}x{}".format(*steps.shape)
     is_sure = are_mostly_moves(_jumps_in(steps), board)
     if (placed := _placed_on(board, steps)) is None:
-        fault = InvalidTourError(f"the grid is {size}, not {board.rows}x{board.cols}")
-        own = Board(*table.shape, leaper=board.leapers, wrap=board.wrap)
-        return Reading(line, form, fault, board, is_sure, attempt=_attempt_on(own, steps))
-    if _zeros_are_unused(placed, given):
-        placed[placed == 0] = _EMPTY  # squares of the given board that the path never reached
-    zeros = _squares_with(placed, 0)
-    first = 0 if zeros else 1
+        fault = "the grid is {}x{}, not {}x{}".format(*steps.shape, board.rows, board.cols)
+        own = _attempt_on(Board(*steps.shape, leaper=board.leapers, wrap=board.wrap), steps)
+        return Reading(line, form, InvalidTourError(fault), board, is_sure, attempt=own)
+    if _zeros_are_unvisited(placed, board):
+        placed = np.where(placed, placed, _EMPTY)
+    first = 0 if (placed == 0).any() else 1
     result = tour_or_fault(_tour_of, board, placed, first)
-    form += f", numbered from {first}"
-    if isinstance(result, Tour):
-        proviso = _proviso(table, holes, given) if given.board is None else None
-        return Reading(line, form, result, board, is_sure, proviso=proviso)
-    if table.doubt:
-        raise InputError(table.doubt)
-    if given.board is None and not board.holes and len(zeros) == 1:
-        holed = given.board_for(*table.shape, zeros), np.where(placed, placed, _EMPTY)
-        if isinstance(tour_or_fault(_tour_of, *holed, 1), Tour):
-            result.args = (f"{result}; if the 0 is a hole, write it as # or give the board",)
-    return Reading(line, form, result, board, is_sure, attempt=_attempt_on(board, placed))
+    attempt = None if isinstance(result, Tour) else _attempt_on(board, placed)
+    return Reading(line, f"{form}, numbered from {first}", result, board, is_sure, attempt=attempt)
 
 
 def _attempt_on(board: Board, steps: Numbers) -> Attempt:
@@ -64,22 +207,6 @@ def _jumps_in(steps: Numbers) -> Numbers:
     return np.diff(squares, axis=0).compress(np.diff(steps.ravel()[order]) == 1, axis=0)
 
 
-def _proviso(table: Table, holes: list[Square], given: Given) -> str | None:
-    """Programs leave 0, -1 or nothing where they never came, so such holes may not be holes."""
-    stated = given.board_for(*table.shape).holes
-    marks = [table.cells[row][col].lower() for row, col in holes if (row, col) not in stated]
-    unsure = [mark for mark in marks if not re.fullmatch(_SURE_HOLE_MARK, mark)]
-    if not unsure:
-        return None
-    names = " or ".join(shown(mark) if mark else "a blank" for mark in sorted(set(unsure)))
-    rows, cols = table.shape
-    return (
-        f"{names} marks a hole. If it marks an unvisited square, the path is unfinished, with "
-        f"{counted(len(unsure), 'square')} left; to settle it, give --board {rows}x{cols} "
-        "or write each hole as #"
-    )
-
-
 def _steps_of_row(cells: list[str], line: int) -> Numbers:
     try:
         return np.fromiter(map(int, cells), np.int64).clip(max=LARGEST)
@@ -90,27 +217,17 @@ def _steps_of_row(cells: list[str], line: int) -> Numbers:
 def _step_in(cell: str, line: int) -> int:
     if (step := number_in(cell)) is not None:
         return step
-    if re.fullmatch(_HOLE_MARK, cell):
+    if re.fullmatch(rf"{_UNVISITED}|[#x]*|h", cell):
         return _EMPTY
-    raise InputError(
-        f"line {line}: {shown(cell)} is neither a step number nor a hole (a blank, ., # or x)"
-    )
+    raise InputError(f"line {line}: {shown(cell)} is neither a step number nor a hole (#)")
 
 
-def _zeros_are_unused(steps: Numbers, given: Given) -> bool:
-    """Whether 0 means no step: there are several, no step is missing, and no slip explains it."""
-    if len(zeros := _squares_with(steps, 0)) < 2:
-        return False
-    numbered = np.sort(steps[steps > 0])
-    if not len(numbered) or (numbered != np.arange(1, len(numbered) + 1)).any():
-        return False
-    # A tour from 0 whose last step was written as 0 looks the same.
-    board = given.board_for(*steps.shape)
-    [second], [last] = _squares_with(steps, 1), _squares_with(steps, len(numbered))
-    return len(zeros) > 2 or not any(
-        attacks(board, before, second) and attacks(board, after, last)
-        for before, after in (zeros, zeros[::-1])
-    )
+def _zeros_are_unvisited(steps: Numbers, board: Board) -> bool:
+    """Whether 0 means no step: the others run from 1, and there are more zeros or none leads on."""
+    zeros, numbered = _squares_with(steps, 0), np.sort(steps[steps > 0])
+    if not (zeros and len(numbered)) or (numbered != np.arange(1, len(numbered) + 1)).any():
+        return len(zeros) > FEW and len(numbered) > 0
+    return len(zeros) > 1 or not attacks(board, zeros[0], _squares_with(steps, 1)[0])
 
 
 def _placed_on(board: Board, steps: Numbers) -> Numbers | None:

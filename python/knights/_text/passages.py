@@ -9,18 +9,21 @@ import itertools
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from knights._model.squares import column_index
 from knights._model.walk import PIECE
-from knights._text.cells import SPLIT, Line, is_rule, line_ends, lines_of
+from knights._text.tokens import SPLIT, Line, is_rule, line_ends, lines_of
+
+Part = TypeVar("Part")
 
 FEW = 3  # the most squares that a title or a note mentions
 
 _INDEX = r"(-?[0-9]{1,12}+)(?:\.0++)?+(?!\.?[0-9])"
 _APART = r"[^\w\n-]*+"
+_AXIS = "(?:row|col|column|[rcxy])"
 _TWO = rf"(?<![\w.]){_INDEX}(?: *+[,;|\t]++ *+| ++){_INDEX}"
 _BEFORE_STEP = rf"{_TWO}(?=[ ,;|\t]++[0-9]++[^\d\n]*+(?:\n|$))"
 _PIECES = ("nx", "n", "kt", "s", "c")  # as in Nf3; S is German, and C French or Spanish
@@ -33,7 +36,7 @@ ALGEBRAIC = (
 )
 BRACKETED = rf"[(\[{{]\s*+{_INDEX}\s*+[,;]?\s*+{_INDEX}\s*+[)\]}}]"
 COMMA = rf"(?<![\w.,]){_INDEX},{_INDEX}(?!,\S)"
-NAMED = rf"\b(?:row|r|x|col|column){_APART}{_INDEX}{_APART}(?:col|column|c|y|row){_APART}{_INDEX}"
+NAMED = rf"\b{_AXIS}{_APART}{_INDEX}{_APART}{_AXIS}{_APART}{_INDEX}"
 BARE = rf"{_TWO}(?=[^\d\n]*+(?:\n|$))"
 
 
@@ -70,6 +73,19 @@ def passages_of(text: str) -> list[Passage]:
             samples[wording.spelling] += part.text[:20_000].lower() + "\n"
     patterns = {spelling: re.compile(_refined(spelling, it)) for spelling, it in samples.items()}
     return [_scanned(part, wording, patterns[wording.spelling]) for part, wording in parts]
+
+
+def until_repeated(
+    parts: list[Part], contents: Callable[[Part], set[int]], least: int = 1
+) -> Iterator[list[Part]]:
+    """Group parts by tour. The next begins at a part of `least` items or more, mostly old ones."""
+    start, seen = 0, set[int]()
+    for at, new in enumerate(map(contents, parts) if len(parts) > 1 else ()):
+        if len(new) >= least and len(seen & new) > 0.7 * min(len(seen), len(new)):
+            yield parts[start:at]
+            start, seen = at, set()
+        seen |= new
+    yield parts[start:]
 
 
 def _runs_of(text: str, line: int) -> Iterator[tuple[Line, Wording]]:

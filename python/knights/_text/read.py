@@ -1,17 +1,32 @@
 """Reads the tours in a text: cuts out each grid and list, reads it, and accounts for the rest."""
 
+import bisect
+import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from knights._errors import InputError, InvalidTourError
+from knights._model.board import Board, changes_colour, square_count
+from knights._model.piece import jumps_of
 from knights._model.tour import Tour
-from knights._text.cells import tidy
-from knights._text.cut_grids import read_grids
-from knights._text.cut_lists import read_lists
+from knights._run.checks import shown
 from knights._text.decode import decode
-from knights._text.passages import Passage, passages_of
+from knights._text.grids import read_grids
+from knights._text.lists import read_lists
+from knights._text.numerals import read_numerals
+from knights._text.passages import ALGEBRAIC, BARE, FEW, Passage, passages_of
+from knights._text.puzzles import with_rules
 from knights._text.reading import Given, Reading
 from knights._text.records import are_records, read_records
-from knights._text.surroundings import doubts_about, without_quotations
+from knights._text.tokens import Line, is_axis, number_in, steps_among, tidy
+
+_ORDINARY, _SKIPPED, _DOUBTFUL = range(3)
+_LETTERS = 26  # z26 may be a square, but CS101 is not
+_WORD_OR_DATE = r"(?:[^\W\d]{2}|\b[0-9]{4}-)\S*+"
+_BETWEEN_STEPS = r"[][{}()>]|-(?!1\b)"
+_UNCLOSED_GRID = r"[\[{]\s*+[\[{][^\]}]*+$"  # as in `[[25, 4,`
+_DESCRIBES = r"(?i)\b(?:start|begin|end|finish|size|board|tour)"
+_IF_HOLES = "; mark any hole with #, or give the board (--board or --holes)"
 
 
 def read_tours(
@@ -21,24 +36,42 @@ def read_tours(
     text = decode(source)
     if not text or text.isspace():
         raise InputError("the text holds no tour: it is empty")
+    given = with_rules(given, text)
     records, text = read_records(text, given) if are_records(text) else ([], text)
-    passages = passages_of(tidy(text))
+    grids, passages = read_grids(passages_of(tidy(text)), given)
     del text  # to save memory
-    grids = list(read_grids(passages, given))
-    lists = list(read_lists(_unread(passages, [grid for grid in grids if grid.is_sure]), given))
-    lists = without_quotations(lists, grids)
+    unread = _unread(passages, [grid for grid in grids if grid.is_sure])
+    tours = [grid for grid in grids if grid.tour]
+    lists = [it for it in read_lists(unread, given) if not _is_quotation(it, tours)]
     sure = records + [reading for reading in grids + lists if reading.is_sure]
+    sure = _with_numerals(sure, passages, given)
     readings = sorted(sure or max(lists, grids, key=_extent), key=lambda reading: reading.line)
     if not readings:
         raise InputError(
-            "the text holds no tour: write a grid of step numbers, "
-            "or a list of squares such as a1 b3 c5 or 1,1 2,3 3,5"
+            "the text holds no tour: write a grid of step numbers, or a list of squares such as "
+            "a1 b3 c5 or 1,1 2,3 3,5" + "; other forms need the board (--board)" * (not given.board)
         )
-    doubts = doubts_about(_unread(passages, readings), readings, note)
+    doubts = _doubts_about(_unread(passages, readings), readings, note)
     for reading in sorted([*doubts, *readings], key=lambda reading: reading.line):
         if not isinstance(reading.result, Tour | InvalidTourError):
             raise reading.result
-        yield reading
+        if reading.is_unfinished and not given.board:
+            reading = reading._replace(result=InvalidTourError(f"{reading.result}{_IF_HOLES}"))
+        yield reading._replace(must_close=True) if given.closed else reading
+
+
+def _with_numerals(sure: list[Reading], passages: list[Passage], given: Given) -> list[Reading]:
+    """Bare numbers may explain what is left, or show that a whole faulty reading is right."""
+    board = given.board or next((it.tour.board for it in sure if it.tour), None)
+    unread = _unread(passages, [it for it in sure if it.tour])
+    owners, added = {passage: it for it in sure for passage in it.passages}, []
+    for reading in read_numerals(unread, passages, board) if board else ():
+        own, is_legal = set(reading.passages), reading.tour or reading.is_unfinished
+        rivals = {id(it): it for it in map(owners.get, own) if it}.values()
+        if all(own.issuperset(it.passages) and (is_legal or not it.board) for it in rivals):
+            added.append(reading)
+    taken = {passage for reading in added for passage in reading.passages}
+    return [reading for reading in sure if taken.isdisjoint(reading.passages)] + added
 
 
 def read_one(source: object, given: Given, note: Callable[[str], None]) -> Reading:
@@ -51,13 +84,6 @@ def read_one(source: object, given: Given, note: Callable[[str], None]) -> Readi
                 "give one at a time"
             )
     return first
-
-
-def read_one_tour(source: object, given: Given) -> Tour:
-    result = read_one(source, given, lambda remark: None).result
-    if not isinstance(result, Tour):
-        raise result
-    return result
 
 
 def _unread(passages: list[Passage], readings: list[Reading]) -> list[Passage]:
@@ -76,3 +102,115 @@ def _restates(first: Reading, second: Reading) -> bool:
         return False
     one, two = (((it.squares - it.start) ** 2).sum(axis=1) for it in (first.tour, second.tour))
     return bool(one.tolist() == two.tolist())  # each step is as far from the start
+
+
+def _doubts_about(
+    unread: list[Passage], readings: list[Reading], note: Callable[[str], None]
+) -> Iterator[Reading]:
+    """Could a passage change the verdict? Weigh it against the tours above and below it."""
+    for passage in filter(lambda it: it.size or it.wording.numbers, unread):
+        is_title = passage.line <= readings[0].line
+        weight = min(_weigh(passage, it, is_title) for it in _beside(passage, readings))
+        skipped = f"skipped line {passage.line}, {shown(passage.text.strip())}"
+        if weight == _DOUBTFUL:
+            doubt = f"{skipped}, which could be part of a tour; word it like the rest, or delete it"
+            yield Reading(passage.line, "", InputError(doubt))
+        elif weight == _SKIPPED:
+            note(skipped)
+
+
+def _is_quotation(reading: Reading, tours: list[Reading]) -> bool:
+    """Whether a list only quotes a few squares of the tour above or below."""
+    first, *others = reading.passages
+    return not others and any(_quotes(first, grid) for grid in _beside(first, tours))
+
+
+def _beside(passage: Passage, readings: list[Reading]) -> list[Reading]:
+    at = bisect.bisect_left(readings, passage.line, key=lambda reading: reading.line)
+    return readings[max(0, at - 1) : at + 1]
+
+
+def _quotes(passage: Passage, grid: Reading) -> bool:
+    """Whether it is a line of words that gives the first or last few squares of a right grid."""
+    is_note = passage.wording.words and passage.wording.squares > FEW and "grid" in grid.form
+    if not (is_note and grid.tour and 3 * passage.size <= len(grid.tour)):
+        return False
+    return passage.squares() <= _own_squares(grid, passage.wording.spelling, passage.size)
+
+
+def _weigh(passage: Passage, reading: Reading, is_title: bool) -> int:
+    if (board := reading.board) is None or _quotes(passage, reading):
+        return _ORDINARY
+    of_squares = _weigh_squares(passage, reading, board, is_title)
+    weight = max(of_squares, _weigh_steps(passage, reading, board))
+    return weight if reading.tour else min(weight, _SKIPPED)
+
+
+def _weigh_squares(passage: Passage, reading: Reading, board: Board, is_title: bool) -> int:
+    """The doubt that its squares raise: they could lengthen a list, or be a list of their own."""
+    spelling, named, listed = passage.wording.spelling, passage.squares(), reading.passages
+    usual = listed[len(listed) // 2] if "list" in reading.form else None
+    is_alike = usual is not None and _style(passage) == _style(usual)
+    if usual and usual.wording.words and passage.wording == usual.wording:
+        return _DOUBTFUL
+    is_move_table = len(named) > 1 and named <= set(jumps_of(board.leapers)) and min(named)[0] < 0
+    if not named or is_move_table or (spelling == BARE and not is_alike):
+        return _ORDINARY
+    if not is_alike or is_title or re.search(_DESCRIBES, passage.text):
+        named -= _own_squares(reading, spelling)
+    elif not reading.line < passage.line < listed[-1].line:
+        named -= {tuple(listed[0].numbers[:2]), tuple(listed[-1].numbers[-2:])}
+    near = [it for it in named if max(map(abs, it)) <= 2 * max(board.rows, board.cols)]
+    is_list = len(near) > len(passage.wording.words) or passage.size > passage.wording.squares
+    if near and (is_alike or is_list):
+        return _DOUBTFUL
+    return _SKIPPED if near or any(max(it) <= _LETTERS for it in named) else _ORDINARY
+
+
+def _style(passage: Passage) -> tuple[str, int, bool]:
+    """`Assignment A2` is not spelled like a list in lower case."""
+    has_capitals = re.search(r"\b[A-Z][0-9]", passage.text[:200]) is not None
+    return passage.wording.spelling, passage.wording.numbers, has_capitals
+
+
+def _own_squares(reading: Reading, spelling: str, count: int = 1) -> set[tuple[int, ...]]:
+    """The `count` squares at each end of a tour, and its size, however they may be numbered."""
+    if (tour := reading.tour) is None:
+        return set()
+    rows, cols = tour.board.rows, tour.board.cols
+    ends = [*tour.squares[:count].tolist(), *tour.squares[-count:].tolist()]
+    if spelling == ALGEBRAIC:
+        named = {(col, rank) for row, col in ends for rank in (rows - row, row + 1)}
+        return named | {(0, 1), (cols - 1, rows)}  # a prompt may give the range, as a1-h8
+    pairs = {(row + base, col + base) for row, col in ends for base in (0, 1)} | {(rows, cols)}
+    return {*pairs, *(pair[::-1] for pair in pairs)}
+
+
+def _weigh_steps(passage: Passage, reading: Reading, board: Board) -> int:
+    """The doubt that its numbers raise: they could be a row of this grid, or of another."""
+    line = passage.text.partition("\n")[0]
+    pieces = [re.sub(_BETWEEN_STEPS, " ", it) for it in re.split(_WORD_OR_DATE, line)]
+    cells, size = max((Line(0, it).tokens() for it in pieces), key=len), square_count(board)
+    numbers = steps_among(cells)
+    steps = {number for number in numbers if number <= size + len(cells)}
+    if len(steps) <= 0.7 * len(numbers) or is_axis(cells):
+        return _ORDINARY
+    if len(numbers) >= size - 1:
+        return _DOUBTFUL
+    is_bare, is_below = len(pieces) == 1, passage.line > reading.line
+    is_row = len(cells) >= max(FEW, board.cols - is_bare)
+    is_start_of_row = is_bare and is_below and len(steps) == len(cells) >= FEW
+    goes_on = is_bare and min(steps) == size + 1 and (len(cells) > 1 or bool(board.holes))
+    if (is_row or is_start_of_row) and _alternate(cells, board):
+        return _DOUBTFUL
+    if goes_on or re.search(_UNCLOSED_GRID, passage.text):
+        return _DOUBTFUL
+    return _SKIPPED if is_row and is_bare else _ORDINARY
+
+
+def _alternate(cells: list[str], board: Board) -> bool:
+    """Along a row of a tour, steps are odd and even by turns, if the piece changes colour."""
+    pairs = pairwise(map(number_in, cells))
+    turns = [(one + other) % 2 for one, other in pairs if one is not None and other is not None]
+    labels = min(2, max(0, len(turns) + 1 - board.cols))
+    return sum(turns) >= max(2, len(turns) - labels) or not changes_colour(board)

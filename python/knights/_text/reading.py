@@ -1,7 +1,7 @@
-"""What the readers of tours are told, what they give back, and how they tell tours apart."""
+"""What the readers of tours are told, and what they give back."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +16,18 @@ from knights._text.decode import InputTooLarge
 from knights._text.passages import FEW, Passage
 
 Numbers: TypeAlias = NDArray[np.int64]
-Part = TypeVar("Part")
 
 
 class Given(NamedTuple):
-    """What the user said about the board: all of it, or only its holes, piece or wrap."""
+    """What is known of the board and the rules: all of the board, or its holes, piece or wrap."""
 
     board: Board | None = None
     holes: Sequence[str] = ()
     leaper: Piece | None = None
     wrap: Wrap | None = None
+    closed: bool = False
+    size: int | None = None  # how many squares a puzzle's rules say that there are
+    hole_marks: str = ""  # that are holes in a grid with no other mark, as `#` always is
 
     def board_for(
         self,
@@ -43,13 +45,8 @@ class Given(NamedTuple):
                 f"the squares span a {rows}x{cols} board, "
                 f"but the limit is {MAX_ARRAY_CELLS:,} squares"
             )
-        return Board(
-            rows,
-            cols,
-            holes=[*holes, *self.holes],
-            leaper=self.leaper or leaper,
-            wrap=self.wrap or wrap,
-        )
+        leaper, wrap = self.leaper or leaper, self.wrap or wrap
+        return Board(rows, cols, holes=[*holes, *self.holes], leaper=leaper, wrap=wrap)
 
 
 class Reading(NamedTuple):
@@ -59,12 +56,17 @@ class Reading(NamedTuple):
     board: Board | None = None
     is_sure: bool = False  # Text that resembles a tour by chance counts only if none is sure.
     passages: Sequence[Passage] = ()  # those that it was read from
-    proviso: str | None = None  # what had to be assumed to call it a tour, and how to settle that
     attempt: Attempt | None = None  # what the text shows, if it is readable but not a tour
+    must_close: bool = False  # by the rules of a puzzle
 
     @property
     def tour(self) -> Tour | None:
         return self.result if isinstance(self.result, Tour) else None
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether its only fault is that squares are left."""
+        return self.attempt is not None and str(self.result).endswith("unvisited")
 
 
 def tour_or_fault(check: Callable[..., Tour], *arguments: object) -> Tour | InputError:
@@ -79,16 +81,3 @@ def are_mostly_moves(jumps: Numbers, board: Board) -> bool:
     lengths = {(abs(down), abs(across)) for down, across in shifts_of(board)}
     moves = sum((abs(jumps) == it).all(axis=1).sum() for it in lengths)
     return bool(moves >= max(FEW, len(jumps) / 2))
-
-
-def until_repeated(
-    parts: list[Part], contents: Callable[[Part], set[int]], least: int = 1
-) -> Iterator[list[Part]]:
-    """Group parts by tour. The next begins at a part of `least` items or more, mostly old ones."""
-    start, seen = 0, set[int]()
-    for at, new in enumerate(map(contents, parts) if len(parts) > 1 else ()):
-        if len(new) >= least and len(seen & new) > 0.7 * min(len(seen), len(new)):
-            yield parts[start:at]
-            start, seen = at, set()
-        seen |= new
-    yield parts[start:]

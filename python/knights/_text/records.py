@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from knights._errors import InputError, LimitError
-from knights._model.attempt import attempt_along
-from knights._model.board import Board, describe_board
-from knights._model.tour import Tour
+from knights._model.board import Board
 from knights._model.tour_check import as_path
 from knights._run.checks import check_integer, shown
-from knights._text.cells import SPLIT, line_ends
 from knights._text.decode import InputTooLarge, nested_too_deeply
-from knights._text.lists import tour_of_list
-from knights._text.reading import Given, Numbers, Reading, tour_or_fault
+from knights._text.lists import read_path
+from knights._text.reading import Given, Numbers, Reading
+from knights._text.tokens import SPLIT, line_ends
 from knights._text.write import JSON_VERSION
 
 _PAIR = r"\s*+\[\s*+[0-9]{1,9}+\s*+,\s*+[0-9]{1,9}+\s*+\]\s*+"
@@ -48,10 +46,7 @@ def read_records(text: str, given: Given) -> tuple[list[Reading], str]:
         except ValueError as error:
             cause = f"the JSON is damaged: {getattr(error, 'msg', 'a number is too long')}"
             raise InputError(f"line {getattr(error, 'lineno', line)}: {cause}") from None
-        form = f"JSON, on {describe_board(board)}"
-        result = tour_or_fault(tour_of_list, board, path)
-        attempt = None if isinstance(result, Tour) else attempt_along(board, path)
-        readings.append(Reading(line, form, result, board, attempt=attempt))
+        readings.append(read_path(path, board, line, "JSON"))
         rest.append(SPLIT + "\n" * text.count("\n", start, end))
         line += line_ends(rest[-1])
     return readings, "".join(rest) + text[end:]
