@@ -16,15 +16,6 @@ def remarks(capsys, monkeypatch, tmp_path):
     return run
 
 
-def test_a_repeated_leaper_keeps_the_last(capsys):
-    assert main(["count", "2", "--start", "a1", "--leaper", "1,2", "--leaper", "0,1"]) == 0
-    out, err = capsys.readouterr()
-    assert out == "2\n"
-    assert (
-        "--leaper 0,1 replaces --leaper 1,2: for a piece with both, write --leaper 1,2+0,1" in err
-    )
-
-
 @pytest.mark.parametrize(
     ("command", "name", "advice"),
     [

@@ -69,6 +69,44 @@ def test_a_slip_gets_a_hint(capsys, command, hint):
     assert remarks.endswith(f"{hint}\n")
 
 
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("count 4 --closed --wrap left-right --wrap top-bottom", "write --wrap torus"),
+        ("check - --leaper 1,2 --leap=0,1", "write --leaper 1,2+0,1"),
+        ("list 5 --jumps 2,1 1,2 --jumps -1,2", "as in --jumps 2,1 1,2 -1,2"),
+        ("find 5 --start a1 --start c3", "choose a1 or c3"),
+        ("sample 5 --count 1 --count 2", "choose 1 or 2"),  # the first is the default
+        ("bench -o one --output two", "choose one or two"),
+    ],
+)
+def test_a_second_value_is_refused(capsys, command, advice):
+    status, output, remarks = leaves(capsys, *command.split())
+    assert (status, output) == (2, "")
+    assert remarks.endswith(f"{advice}\n")
+
+
+def test_a_repeat_that_drops_nothing_is_taken(knights):
+    assert knights("count 4 --closed --wrap torus --closed --wrap Torus")[1] == "1344\n"
+    words = "find 8 --holes a1 a2 --clue 2=c3 --holes h8 --clue 3=d5"
+    args = parse(COMMANDS, words.split())
+    assert (args.holes, args.clues) == (["a1", "a2", "h8"], [(2, "c3"), (3, "d5")])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find 5 --format CSV --backend Python",
+        "find 6 --closed --symmetry Half-Turn --style LINES",
+        "list 3x4 --order Fixed --format Classic",
+        "count 3x4 --method SWEEP --wrap Left-Right --leaper King",
+    ],
+)
+def test_choices_take_any_letter_case(knights, command):
+    status, output, _ = knights(command)
+    assert (status, output) == (0, knights(command.lower())[1])
+
+
 def test_two_sides_as_two_arguments_get_a_hint():
     with pytest.raises(package.InputError, match=r"write \(6, 8\)"):
         package.count_tours(6, 8)

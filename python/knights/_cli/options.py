@@ -23,24 +23,6 @@ Clues: TypeAlias = dict[int, SquareLike]
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-class _KeepLast(argparse.Action):
-    """Stores `--leaper`, with a remark for whoever repeats it in the hope of a compound piece."""
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: object,
-        option_string: str | None = None,
-    ) -> None:
-        if namespace.leaper not in (None, values):
-            remark(
-                f"--leaper {values} replaces --leaper {namespace.leaper}: "
-                f"for a piece with both, write --leaper {namespace.leaper}+{values}"
-            )
-        namespace.leaper = values
-
-
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
     parser.add_argument(
         "board",
@@ -71,7 +53,6 @@ def add_shape(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--leaper",
-        action=_KeepLast,
         metavar="PIECE",
         help="a leap such as the knight's 1,2, several as in 1,2+1,3, or a name: "
         + ", ".join(PIECES),

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from types import ModuleType
+from typing import Any
 
 from knights._version import __version__
 
@@ -24,6 +25,40 @@ _HINTS = {
     r"(?:^[a-z]+| --board) ([0-9]+) (?:x )?([0-9]+) ": r"a size is one word: \1x\2",
     r"^[a-z]+ \S+ ([a-zA-Z]+[0-9]+|[0-9]+,[0-9]+) ": r"to start there, write --start \1",
 }
+
+# How to ask for both, where an option's two values can be one.
+_BOTH = {
+    "wrap": "to join both pairs of edges, write --wrap torus",
+    "leaper": "for a piece with both, write --leaper {}+{}",
+    "jumps": "write the whole table after one, as in --jumps 2,1 1,2 -1,2",
+}
+
+
+class _Once(argparse.Action):
+    """Stores an option's one value. argparse itself would let a second replace it in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        first = vars(namespace).setdefault(f"_first_{self.dest}", values)
+        if first is not values and first != values:
+            advice = _BOTH.get(self.dest, "choose {} or {}").format(first, values)
+            raise argparse.ArgumentError(self, f"may be given only once; {advice}")
+        setattr(namespace, self.dest, values)
+
+
+class _Parser(argparse.ArgumentParser):
+    """Its options take one value unless they say otherwise, and choices in any letter case."""
+
+    def add_argument(self, *names: str, **settings: Any) -> argparse.Action:
+        settings.setdefault("action", _Once)
+        if "choices" in settings:
+            settings["type"] = str.lower
+        return super().add_argument(*names, **settings)
 
 
 def parse(commands: Sequence[ModuleType], argv: Sequence[str]) -> argparse.Namespace:
@@ -53,7 +88,7 @@ def _with_jumps_joined(argv: Sequence[str]) -> list[str]:
 
 
 def _parser(commands: Sequence[ModuleType]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="knights", description=f"Count, list and find knight's tours. {_STATUSES}"
     )
     _end_with(parser, _EXAMPLES)
