@@ -48,6 +48,16 @@ def test_json_reports_a_run_on_each_back_end(tasks, capsys):
     assert row["ratio"] == row["python_seconds"] / row["compiled_seconds"]
 
 
+def test_csv_has_a_row_for_each_task(tasks, monkeypatch, tmp_path):
+    monkeypatch.setattr(timings, "_best_time", lambda task, backend: (7, 2.0))
+    tasks.append(timings.Workload("counting", "1,000 tours", "nothing", None))
+    assert main(["bench", "-o", str(tmp_path / "times.csv")]) == 0
+    assert (tmp_path / "times.csv").read_text().splitlines() == [
+        "name,work,difference,compiled_seconds,python_seconds,ratio",
+        'counting,"1,000 tours",nothing,2.0,2.0,1.0',
+    ]
+
+
 def test_no_time_is_given_for_results_that_differ(tasks, capsys):
     tasks.append(timings.Workload("naming", "its own name", "everything", len))
     with pytest.raises(AssertionError, match="disagree on its own name: 8 and 6"):

@@ -137,10 +137,3 @@ def test_a_lone_zero_that_may_be_a_hole_gets_a_hint(knights):
     status, output, _ = knights("check -", RING.grid)
     assert status == 1
     assert "if the 0 is a hole, write it as #" in output
-
-
-def test_text_is_not_written_under_the_name_of_a_picture(knights, tmp_path):
-    status, _, remarks = knights("find 5 -o tour.pdf")
-    assert status == 2
-    assert "must end in .svg or .png" in remarks
-    assert not (tmp_path / "tour.pdf").exists()

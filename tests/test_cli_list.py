@@ -74,7 +74,7 @@ def test_a_run_without_a_tour_says_why_and_spares_the_file(
 
 def assert_whole_classic_tours(text):
     *tours, ending = text.split("\n\n")
-    assert ending == f"End at:{len(tours)}\n"
+    assert ending == ""  # only a complete list has "End at"
     assert tours[-1].endswith(f"Now Count:{len(tours)}")
     assert all(tour.count("\n") == 8 for tour in tours)
 

@@ -1,9 +1,12 @@
 """The `-o` file: what a failed write leaves, and what a good one keeps."""
 
 import errno
+import json
 import os
 import signal
 import stat
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +15,6 @@ import pytest
 from knights import find_tour
 from knights._cli import main
 from knights._cli.output import Output, WriteError
-from knights._run.deadline import Deadline
 
 resource = pytest.importorskip("resource", reason="needs POSIX limits, links and devices")
 
@@ -47,7 +49,6 @@ def old(tmp_path):
         ("count 6", ""),
         ("list 5", ""),
         ("find 5", ""),
-        ("check -", TOUR),
         ("draw -", TOUR),
         ("watch 5", ""),
         ("dialog 5", "a1"),
@@ -60,9 +61,18 @@ def test_a_failed_write_leaves_the_old_file(cli, old, command, stdin):
     assert f"cannot write to {old}: File too large" in done.stderr
 
 
-def test_a_list_that_fails_after_some_tours_leaves_the_old_file(cli, old):
-    assert cli("list", 5, "-o", old, preexec_fn=size_limit(1000)).returncode == 3
-    assert old.read_text() == "precious"
+def test_a_list_that_fails_leaves_its_tours_beside_the_old_file(cli, old):
+    done = cli("list", 5, "-o", old, preexec_fn=size_limit(1000))
+    [partial] = old.parent.glob("old.partial-*")
+    assert (done.returncode, old.read_text()) == (3, "precious")
+    assert f"the results so far are in {partial}" in done.stderr
+    assert {len(tour.split()) for tour in partial.read_text().split("\n\n")} == {25}
+
+
+def test_an_array_that_fails_is_still_a_document(cli, tmp_path):
+    path = tmp_path / "tours.json"
+    assert cli("list", 5, "-o", path, preexec_fn=size_limit(5000)).returncode == 3
+    assert {len(tour["squares"]) for tour in json.loads(path.read_text())} == {25}
 
 
 def test_a_new_file_keeps_only_whole_results(cli, tmp_path):
@@ -86,8 +96,8 @@ def test_a_count_whose_file_fails_is_printed(cli, tmp_path, arguments, name, pri
     assert "went to standard output instead" in done.stderr
 
 
-@pytest.mark.parametrize(("whole", "kept"), [([], "precious"), ([b"one ", b"two "], "one two ")])
-def test_ctrl_c_keeps_the_whole_results_or_else_the_old_file(old, whole, kept):
+@pytest.mark.parametrize(("whole", "kept"), [([], []), ([b"one ", b"two "], ["one two "])])
+def test_ctrl_c_keeps_the_old_file_and_any_whole_results(old, whole, kept):
     def cut_short():
         yield b"thr"
         raise KeyboardInterrupt
@@ -100,15 +110,7 @@ def test_ctrl_c_keeps_the_whole_results_or_else_the_old_file(old, whole, kept):
 
     with pytest.raises(KeyboardInterrupt):
         write()
-    assert (old.read_text(), names(old.parent)) == (kept, ["old"])
-
-
-def test_a_list_that_times_out_replaces_the_file_with_its_tours(old, monkeypatch):
-    remaining = iter([1, 1, 1])
-    monkeypatch.setattr(Deadline, "remaining", lambda self: next(remaining, 0))
-    assert main(["list", "8", "--format", "classic", "--timeout", "1", "-o", str(old)]) == 3
-    *tours, ending = old.read_text().split("\n\n")
-    assert ending == f"End at:{len(tours)}\n"
+    assert [it.read_text() for it in sorted(old.parent.iterdir())] == ["precious", *kept]
 
 
 def test_the_mode_stays(old):
@@ -137,7 +139,8 @@ def test_a_linked_file_that_cannot_grow_is_left_as_it_was(old):
             pass
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert old.read_text() == "precious"
+    [draft] = old.parent.glob("old.partial-*")
+    assert (old.read_text(), draft.read_text()) == ("precious", "more than there is room for")
 
 
 def test_a_file_in_a_read_only_folder_is_written(old, monkeypatch):
@@ -176,6 +179,13 @@ def test_devices_and_fifos_are_written_to(cli, tmp_path):
     with os.fdopen(os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)) as reader:
         assert main(["find", "5", "-o", str(fifo)]) == 0
         assert reader.read() == TOUR
+
+
+def test_standard_output_by_its_name_is_still_appended_to(old):
+    with old.open("a") as log:
+        command = [sys.executable, "-m", "knights", "find", "5", "-o", "/dev/stdout"]
+        subprocess.run(command, stdout=log, check=True)
+    assert old.read_text() == f"precious{TOUR}"
 
 
 def test_a_file_that_is_open_elsewhere_stays_the_same_file(old):

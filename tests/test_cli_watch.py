@@ -60,12 +60,12 @@ def test_a_terminal_keeps_the_finished_tour(no_color):
     assert bool(re.search(r"\x1b\[[1-9][0-9;]*m", terminal.shown)) != bool(no_color)
 
 
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", -15)])
-def test_the_terminal_is_given_back_after_a_signal(name, status):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_the_terminal_is_given_back_after_a_signal(name):
     with on_terminal("watch", 8, "--speed", 0.1) as terminal:
         terminal.expect("depth 0")
         terminal.process.send_signal(getattr(signal, name))
-        assert terminal.finish() == status
+        assert terminal.finish() == 130
     assert (terminal.shown.count(ENTER), terminal.shown.count(LEAVE)) == (1, 1)
 
 

@@ -1,9 +1,8 @@
 """`knights bench`: time the compiled core against the fallback."""
 
 import argparse
-import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from knights._cli import options
 from knights._cli.output import Output, Status
@@ -18,7 +17,7 @@ JSON_VERSION = 1
 
 EXAMPLES = {
     "knights bench": "print a table of times",
-    "knights bench --json -o times.json": "keep them, to compare with another machine's",
+    "knights bench -o times.json": "keep them, to compare with another machine's",
 }
 
 
@@ -29,19 +28,20 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
         description="Time the same work on the compiled core and on the Python fallback, "
         "on one thread each. It takes about ten seconds.",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    options.add_output(parser)
+    options.add_json(parser, "print JSON")
+    options.add_output(parser, "text", "json", "csv")
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     from knights._cli.timings import TASKS, compare
 
     choose_backend("compiled")
-    with Output(args.output) as output:
-        with Working("timing both back ends"):
-            comparisons = [compare(task) for task in TASKS]
-        output.write((_json if args.json else _table)(comparisons).encode())
+    with Working("timing both back ends"):
+        comparisons = [compare(task) for task in TASKS]
+    record = _record(comparisons)
+    rows = record["rows"]
+    output.report(_table(comparisons), record, [[*row.values()] for row in rows], [*rows[0]])
     return Status.DONE
 
 
@@ -68,12 +68,12 @@ def _table(comparisons: Sequence["Comparison"]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _json(comparisons: Sequence["Comparison"]) -> str:
+def _record(comparisons: Sequence["Comparison"]) -> dict[str, Any]:
     import platform
 
     from knights._sweep.meeting import vector_unit
 
-    report = {
+    return {
         "version": JSON_VERSION,
         "knights": __version__,
         "python": platform.python_version(),
@@ -92,4 +92,3 @@ def _json(comparisons: Sequence["Comparison"]) -> str:
             for each in comparisons
         ],
     }
-    return json.dumps(report) + "\n"

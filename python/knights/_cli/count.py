@@ -1,18 +1,19 @@
 """`knights count`."""
 
 import argparse
-import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from knights._cli import options
-from knights._cli.output import Output, Status, WriteError, remark
-from knights._cli.pictures import is_picture, write_picture
+from knights._cli.formats import PICTURES
+from knights._cli.output import Output, Rows, Status, WriteError, remark
+from knights._cli.pictures import write_picture
 from knights._count import count_problem, tabulate_problem
 from knights._count.table import alike_starts
 from knights._errors import InputError
@@ -29,6 +30,15 @@ EXAMPLES = {
 
 LONG_SECONDS = 60
 SLOWEST_PACE = 2  # Shorter counts are not worth a trial of this machine's speed.
+
+
+class _Result(NamedTuple):
+    """The arguments of `Output.report`."""
+
+    text: str
+    record: dict[str, object]
+    rows: Rows
+    heading: Sequence[str] = ()
 
 
 def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
@@ -56,44 +66,45 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser.add_argument(
         "--estimate", action="store_true", help="only print the memory, disk and time it would take"
     )
-    parser.add_argument("--json", action="store_true", help="print JSON, with counts as strings")
+    options.add_json(parser, "print JSON, with counts as strings")
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, "text", "json", "csv", *PICTURES)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     if match := re.fullmatch(r"([0-9]{1,9})[xX]([0-9]{1,9})\.\.([0-9]{1,9})", args.board):
-        return _print_sequence(args, *map(int, match.groups()))
+        return _print_sequence(args, output, *map(int, match.groups()))
     problem = options.read_problem(args)
-    picture = is_picture(args.output)
-    if picture and (args.json or args.estimate or not args.table):
-        raise InputError("only a table of counts can be drawn: use --table, without --json")
+    picture = output.format in PICTURES
+    if picture and (args.estimate or not args.table):
+        raise InputError("only a table of counts can be drawn: use --table, without --estimate")
     if args.table and args.start is not None:
         raise InputError("--table counts from every square, so it takes no --start")
     if args.table and (args.symmetry or args.distinct):
         raise InputError("--table counts from each start, so it takes no --symmetry or --distinct")
 
-    output = Output(args.output)
     with _settings(args) as settings, _any_number_of_digits():
         if args.estimate:
-            _deliver(output, _estimate_text(problem, settings, args))
+            _deliver(output, _estimate(problem, settings, args.table))
         elif not args.table:
             _explain(problem)
-            count = str(count_problem(problem, _announcing(settings, 1), None))
-            _deliver(output, _json(problem, count=count) if args.json else f"{count}\n")
+            count = count_problem(problem, _announcing(settings, 1), None)
+            _deliver(output, _count(problem, count, f"{count}\n"))
         else:
             from knights._svg import heat_map
 
             announcing = _announcing(settings, len(alike_starts(problem)))
             table = tabulate_problem(problem, announcing, None)
             svg = heat_map(problem.board, table) if picture else None
-            _deliver(output, _table_text(problem, table, args.json), svg)
+            _deliver(output, _table(problem, table), svg)
     return Status.DONE
 
 
-def _print_sequence(args: argparse.Namespace, rows: int, first: int, last: int) -> int:
+def _print_sequence(
+    args: argparse.Namespace, output: Output, rows: int, first: int, last: int
+) -> int:
     """Lines of a length and its count, as in an OEIS b-file."""
     from knights._count.sequence import strips, terms
 
@@ -103,33 +114,32 @@ def _print_sequence(args: argparse.Namespace, rows: int, first: int, last: int) 
             raise InputError(f"a sequence of lengths, such as {args.board}, takes no --{option}")
     if not 1 <= first <= last:
         raise InputError(f"the lengths in {args.board} must rise from 1 or more, as in 5x1..100")
-    if is_picture(args.output):
+    if output.format in PICTURES:
         raise InputError("only a table of counts can be drawn: use --table, on one board")
     leaper = options.read_leaper(args)
     problem_of = strips(rows, args.closed, leaper, args.symmetry, args.distinct)
-    with Output(args.output) as output, _settings(args) as settings, _any_number_of_digits():
+    output.expect_many()
+    with _settings(args) as settings, _any_number_of_digits():
         progress = False if output.path is None and sys.stdout.isatty() else None
         with closing(terms(problem_of, range(first, last + 1), settings, progress)) as counts:
             for length, count in counts:
-                as_json = args.json and _json(problem_of(length), count=str(count))
-                output.write((as_json or f"{length} {count}\n").encode())
+                output.report(*_count(problem_of(length), count, f"{length} {count}\n"))
                 if not output.has_reader:
                     break
     return Status.DONE
 
 
-def _deliver(output: Output, text: str, svg: str | None = None) -> None:
+def _deliver(output: Output, result: _Result, svg: str | None = None) -> None:
     """Write the result. It may have taken days, so it is printed if its file fails."""
     try:
-        with output:
-            if svg is None:
-                output.write(text.encode())
-            else:
-                write_picture(output, svg)
+        if svg is None:
+            output.report(*result)
+        else:
+            write_picture(output, svg)
     except WriteError as error:
         if output.path is None:
             raise
-        Output(None).write(text.encode())
+        Output(None, output.format).report(*result)
         raise WriteError(f"{error}; the result went to standard output instead") from None
 
 
@@ -184,36 +194,38 @@ def _any_number_of_digits() -> Iterator[None]:
         sys.set_int_max_str_digits(limit)
 
 
-def _json(problem: Problem, **results: object) -> str:
-    return json.dumps(problem.as_json() | results) + "\n"
+def _count(problem: Problem, count: int, text: str) -> _Result:
+    row = problem.board.rows, problem.board.cols, count
+    record = problem.as_json() | {"count": str(count)}
+    return _Result(text, record, [row], ("rows", "cols", "count"))
 
 
-def _table_text(problem: Problem, table: NDArray[np.object_], as_json: bool) -> str:
-    cells = [[str(count) for count in row] for row in table]
-    if as_json:
-        return _json(problem, table=cells)
+def _table(problem: Problem, table: NDArray[np.object_]) -> _Result:
+    counts = [[str(count) for count in row] for row in table]
+    cells = [row.copy() for row in counts]
     for row, col in problem.board.holes:
-        cells[row][col] = "."
+        cells[row][col] = ""
     width = max(len(cell) for row in cells for cell in row)
-    return "".join(" ".join(cell.rjust(width) for cell in row) + "\n" for row in cells)
+    text = "".join(" ".join((cell or ".").rjust(width) for cell in row) + "\n" for row in cells)
+    return _Result(text, problem.as_json() | {"table": counts}, cells)
 
 
-def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespace) -> str:
+def _estimate(problem: Problem, settings: Settings, table: bool) -> _Result:
     from knights._count.estimate import estimate_cost
 
-    cost = estimate_cost(problem, settings, args.table)
-    if args.json:
-        sizes = {
-            "memory_bytes": cost.memory,
-            "workdir_memory_bytes": cost.folder_memory,
-            "disk_bytes": cost.disk,
-        }
-        rounded = {name: None if size is None else round(size) for name, size in sizes.items()}
-        seconds = min(cost.seconds, sys.float_info.max)
-        return _json(
-            problem, **rounded, seconds=seconds, threads=settings.threads, slices=cost.slices
-        )
-
+    cost = estimate_cost(problem, settings, table)
+    sizes = {
+        "memory_bytes": cost.memory,
+        "workdir_memory_bytes": cost.folder_memory,
+        "disk_bytes": cost.disk,
+    }
+    most = sys.float_info.max  # JSON has no infinity
+    figures = {
+        **{name: None if size is None else round(min(size, most)) for name, size in sizes.items()},
+        "seconds": min(cost.seconds, most),
+        "threads": settings.threads,
+        "slices": cost.slices,
+    }
     memory = f"about {show_bytes(cost.memory)}" if cost.memory else "next to none"
     disk = "none"
     if cost.folder_memory is not None and cost.disk:
@@ -221,8 +233,9 @@ def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespac
         disk = f"about {show_bytes(cost.disk)} with --workdir"
     threads = counted(settings.threads, "thread")
     slices = f", in {counted(cost.slices, 'slice')}" if cost.slices else ""
-    return (
+    text = (
         f"memory: {memory} ({show_bytes(settings.allowance().total)} may be used)\n"
         f"disk:   {disk}\n"
         f"time:   about {show_seconds(cost.seconds)} on {threads}{slices}\n"
     )
+    return _Result(text, problem.as_json() | figures, [[*figures.values()]], [*figures])

@@ -42,11 +42,11 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     searching.add_order(parser, default=None)
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, "text")
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     if args.board == "-":
         raise InputError("the dialog reads squares from standard input, so the board needs a file")
     if args.jumps is not None and args.order is None:
@@ -59,19 +59,20 @@ def run(args: argparse.Namespace) -> int:
         sys.stdin.reconfigure(
             encoding=None if sys.stdin.isatty() else "utf-8-sig", errors="replace"
         )
-    with Output(args.output) as output:
-        while output.has_reader and (answer := _ask()) not in _QUIT:
-            try:
-                start = read_start(problem.board, answer)
-                deadline.restart()
-                tour = _tour_from(start, problem, args, deadline)
-            except (InputError, NoTourError, SearchTimeout) as error:
-                remark(str(error))
-            except KeyboardInterrupt:
-                print(file=sys.stderr)  # after the terminal's ^C
-                remark("search interrupted")
-            else:
-                output.write(_labelled(tour).encode())
+    while output.has_reader and (answer := _ask()) not in _QUIT:
+        try:
+            start = read_start(problem.board, answer)
+            deadline.restart()
+            tour = _tour_from(start, problem, args, deadline)
+        except (InputError, NoTourError, SearchTimeout) as error:
+            remark(str(error))
+        except KeyboardInterrupt:
+            if args.termination.has_come:
+                raise
+            print(file=sys.stderr)  # after the terminal's ^C
+            remark("search interrupted")
+        else:
+            output.write(_labelled(tour).encode())
     return Status.DONE
 
 

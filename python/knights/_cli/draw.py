@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 from knights._cli import options, pictures
+from knights._cli.formats import PICTURES
 from knights._cli.output import Output, Status, remark
 from knights._model.attempt import attempt_along
 from knights._model.board import read_sides
@@ -32,20 +33,18 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     options.add_given_board(parser)
     options.add_ends(parser)
     pictures.add_options(parser)
-    options.add_output(parser)
+    options.add_output(parser, *PICTURES)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
-    with Output(args.output) as output:
-        pictures.check_options(args)
-        found = _read(args)
-        fault: str | None
-        if isinstance(found, Problem):
-            svg, fault = _puzzle_picture(found, args), "this is a board or a puzzle, not a tour"
-        else:
-            svg, fault = _verdict_picture(found, args), found.fault
-        pictures.write_picture(output, svg)
+def run(args: argparse.Namespace, output: Output) -> int:
+    found = _read(args)
+    fault: str | None
+    if isinstance(found, Problem):
+        svg, fault = _puzzle_picture(found, args), "this is a board or a puzzle, not a tour"
+    else:
+        svg, fault = _verdict_picture(found, args), found.fault
+    pictures.write_picture(output, svg)
     if fault is None:
         return Status.DONE
     remark(fault + ("; only a tour is animated" if args.animate else ""))

@@ -1,13 +1,13 @@
-"""The `-o` file, which never gives up what it holds for a fragment."""
+"""The `-o` file, which gives up what it holds only for the results of a finished run."""
 
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from knights._errors import InputError
-from knights._run.interrupts import uninterrupted
 
 _COPY_BYTES = 1 << 20
 
@@ -24,33 +24,47 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write to {path}: {error.strerror}") from None
 
 
+def check_unread(path: Path, inputs: Iterable[str]) -> None:
+    for name in inputs:
+        if is_same_file(path, name):
+            what = "standard input" if name == "-" else f"the input {name}"
+            raise InputError(f"cannot write to {path}: it is {what}; give -o another name")
+
+
+def is_same_file(path: Path, name: str) -> bool:
+    """By any spelling or link, with `-` for standard input. A device loses nothing to a write."""
+    try:
+        other = os.fstat(0) if name == "-" else Path(name).stat()
+        return os.path.samestat(path.stat(), other) and path.is_file()
+    except OSError:
+        return name != "-" and os.path.realpath(path) == os.path.realpath(name)
+
+
 class ResultFile:
     """A `stream` for results that are to end up at `path`.
 
-    A file that holds something is left alone until the end, while the results go to a draft.
+    A file that holds something is left alone until `finish`, while the results go to a draft.
     Anything else, such as a new file, a device or a FIFO, takes them as they come.
     """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._is_new = not os.path.lexists(path)
-        self._draft = _new_draft(path) if path.is_file() and path.stat().st_size else None
-        self.stream: BinaryIO = (self._draft or path).open("wb", buffering=0)
+        self.place = _new_draft(path) if path.is_file() and path.stat().st_size else path
+        self.stream: BinaryIO = self.place.open("wb", buffering=0)
 
-    def close(self, whole_bytes: int, *, has_failed: bool) -> None:
-        """Keep the first `whole_bytes`, but not in place of old contents if a write has failed."""
-        with uninterrupted():
-            try:
-                with self.stream:
-                    if self.stream.seekable() and self.stream.tell() > whole_bytes:
-                        self.stream.truncate(whole_bytes)
-                if self._draft and whole_bytes and not has_failed:
-                    _replace(self._path, self._draft)
-                elif self._is_new and not whole_bytes:
-                    self._path.unlink(missing_ok=True)
-            finally:
-                if self._draft:
-                    self._draft.unlink(missing_ok=True)
+    def cut_to(self, size: int) -> None:
+        if self.stream.seekable() and self.stream.tell() > size:
+            self.stream.truncate(self.stream.seek(size))
+
+    def finish(self) -> None:
+        if self.place != self._path:
+            _replace(self._path, self.place)
+            self.place.unlink(missing_ok=True)
+
+    def discard(self) -> None:
+        if self._is_new or self.place != self._path:
+            self.place.unlink(missing_ok=True)
 
 
 def _new_draft(path: Path) -> Path:
@@ -59,9 +73,9 @@ def _new_draft(path: Path) -> Path:
 
     target = path.resolve()
     try:
-        descriptor, name = tempfile.mkstemp(".part", f"{target.name}.", target.parent)
+        descriptor, name = tempfile.mkstemp(path.suffix, f"{target.stem}.partial-", target.parent)
     except OSError:
-        descriptor, name = tempfile.mkstemp(".part", "knights.")
+        descriptor, name = tempfile.mkstemp(path.suffix, "knights.partial-")
     os.close(descriptor)
     return Path(name)
 

@@ -3,9 +3,9 @@
 import argparse
 
 from knights._cli import options, pictures
+from knights._cli.formats import PICTURES
 from knights._cli.output import Output, Status
 from knights._cli.working import Working
-from knights._errors import InputError
 from knights._find import solve
 from knights._run.backend import choose_backend
 from knights._run.deadline import Deadline
@@ -32,29 +32,17 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     pictures.add_options(parser)
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, *FORMATS, *PICTURES)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     problem = options.read_problem(args)
     deadline, backend = Deadline(args.timeout), choose_backend(args.backend)
-    with Output(args.output) as output:
-        draws = _draws(args, output)
-        with Working("looking for a tour"):
-            tour = solve(problem, seed=args.seed, deadline=deadline, backend=backend)
-        if draws:
-            pictures.write_picture(output, pictures.tour_picture(tour, args))
-        else:
-            output.write_pieces(encode_tour(tour, args.format or "grid", backend))
+    with Working("looking for a tour"):
+        tour = solve(problem, seed=args.seed, deadline=deadline, backend=backend)
+    if output.format in PICTURES:
+        pictures.write_picture(output, pictures.tour_picture(tour, args))
+    else:
+        output.write_pieces(encode_tour(tour, output.format, backend))
     return Status.DONE
-
-
-def _draws(args: argparse.Namespace, output: Output) -> bool:
-    """Whether a picture is asked for, by the name of the file or by an option for pictures."""
-    if not (args.animate or args.style):
-        return pictures.is_picture(output.path)
-    if args.format:
-        raise InputError("--format is for text, but --animate and --style are for pictures")
-    pictures.check_options(args)
-    return True

@@ -8,9 +8,8 @@ from contextlib import nullcontext
 from knights._backtrack.driver import EXHAUSTED_REASON, Backtracker, Stats
 from knights._cli import options, searching
 from knights._cli.output import Output, Status, remark
-from knights._cli.pictures import is_picture
 from knights._cli.working import Working
-from knights._errors import InputError, NoTourError, SearchTimeout
+from knights._errors import LimitError, NoTourError, SearchTimeout
 from knights._model.folding import why_no_fold
 from knights._model.problem import Problem
 from knights._obstacles import refuse_if_impossible
@@ -24,6 +23,9 @@ from knights._text.write import LIST_FORMATS, TourWriter
 
 _TRY_FIND = "for just one, `knights find` is quicker"
 _PATIENCE_SECONDS = 0.7  # how long Ctrl-C waits for a write to end
+_UNQUESTIONED_BYTES = 256 << 20  # of a file, from a list with no limit or time-out
+_COUNTING_SECONDS = 5.0
+_LARGEST_DISK = 1 << 70  # bytes; a long board's count can be too large to show
 
 EXAMPLES = {
     "knights list 5 --start a1 --limit 3": "print the first three tours from a corner",
@@ -54,30 +56,24 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, *LIST_FORMATS)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     problem = searching.read_problem(args)
-    with Output(args.output) as output:
-        if is_picture(output.path):
-            raise InputError("a list of tours is text; for a picture of one, use `knights find`")
-        listing = _Listing(problem, args, output)
-        try:
-            listing.write_all()
-        except NoTourError:
-            listing.write_ending()
-            raise
-        except (KeyboardInterrupt, SearchTimeout):
-            if listing.count:
-                listing.write_ending()
-            raise
-        else:
-            listing.write_ending()
-        finally:
-            if args.stats:
-                remark(searching.show_stats(listing.stats))
+    output.expect_many()
+    listing = _Listing(problem, args, output)
+    try:
+        listing.write_all()
+    except NoTourError:
+        listing.write_ending()
+        raise
+    else:
+        listing.write_ending()
+    finally:
+        if args.stats:
+            remark(searching.show_stats(listing.stats))
     return Status.DONE
 
 
@@ -91,7 +87,7 @@ class _Listing:
         )
         self._deadline = Deadline(args.timeout)
         self._backend = choose_backend(args.backend)
-        self._writer = TourWriter(problem.board, args.format or "grid", self._backend)
+        self._writer = TourWriter(problem.board, output.format, self._backend)
         self._searches: list[Backtracker] = []
 
     @property
@@ -105,6 +101,7 @@ class _Listing:
         return Stats(*map(sum, zip(Stats(0, 0, 0), *each, strict=True)))
 
     def write_all(self) -> None:
+        may_run_away = self._args.limit is None and self._args.timeout is None
         with Working(f"no tour yet; {_TRY_FIND}") as working:
             for batch in self._batches():
                 terminal = nullcontext() if self._output.path else working.hidden()
@@ -112,6 +109,10 @@ class _Listing:
                     self._output.write_pieces(self._writer.encode(*batch))
                 if not self._output.has_reader:
                     return
+                if may_run_away and self._output.size > _UNQUESTIONED_BYTES:
+                    may_run_away = False
+                    with working.hidden():
+                        self._check_room()
                 working.message = f"{self.count:,} so far, and searching for more"
                 if self.count < self._limit:
                     self._check_time()
@@ -119,9 +120,36 @@ class _Listing:
             raise NoTourError(EXHAUSTED_REASON)
 
     def write_ending(self) -> None:
-        if self._output.is_whole and (ending := self._writer.ending()):
-            with uninterrupted(_PATIENCE_SECONDS):
-                self._output.write(ending)
+        """Only for a list that is complete."""
+        with uninterrupted(_PATIENCE_SECONDS):
+            self._output.write(self._writer.ending())
+
+    def _check_room(self) -> None:
+        """Count the tours, to go on only if the disk has room for them all."""
+        import shutil
+
+        from knights._count import count_problem
+        from knights._run.machine import show_bytes
+        from knights._run.settings import make_settings
+
+        path, size = self._output.path, self._output.size
+        if path is None or not path.is_file():
+            return
+        stopped = f"stopped at {show_bytes(size)}, after {self.count:,} tours"
+        way_out = "give --limit or --timeout, or use `knights count` or `knights sample`"
+        unbounded = LimitError(f"{stopped}, as the rest could fill the disk; {way_out}")
+        settings = make_settings(backend=self._backend, timeout=_COUNTING_SECONDS, memory="1GiB")
+        try:
+            total = count_problem(self._problem, settings, False)
+        except (LimitError, SearchTimeout):
+            raise unbounded from None
+        needed, free = total * size // self.count, shutil.disk_usage(path.resolve().parent).free
+        if needed > _LARGEST_DISK:
+            raise unbounded
+        forecast = f"all {total:,} tours take {show_bytes(needed)}, and {show_bytes(free)} is free"
+        if needed - size > free:
+            raise LimitError(f"{stopped}: {forecast}; {way_out}")
+        remark(forecast)
 
     def _batches(self) -> Iterator[Batch]:
         problem, args = self._problem, self._args

@@ -4,7 +4,6 @@
 # ruff: noqa: PTH112, PTH113
 
 import argparse
-import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -34,15 +33,16 @@ class Marker:
             following = next(verdicts, None)
             count += 1
             faulty += verdict.fault is not None
-            if self._args.json:
-                self._say(json.dumps(verdict.as_json()))
-            elif count == 1 and following is None:
-                remark(f"read {verdict.reading.form}")
-                self._say(str(verdict))
+            if following is not None:
+                self._output.expect_many()
+            if count == 1 and following is None:
+                if self._output.format == "text":
+                    remark(f"read {verdict.reading.form}")
+                self._report(verdict, name, "")
             else:
-                self._say(f"Tour {count}, line {verdict.reading.line}: {verdict}")
+                self._report(verdict, name, f"Tour {count}, line {verdict.reading.line}: ")
             verdict = following
-        if count > 1 and not self._args.json:
+        if count > 1 and self._output.format == "text":
             self._say(f"Checked {count:,} tours: {faulty or 'none'} faulty.")
         return Status.NO_TOUR if faulty else Status.DONE
 
@@ -52,20 +52,17 @@ class Marker:
         files = [file for name in names for file in self._files_in(name)]
         statuses: Counter[Status] = Counter()
         provisional = 0
+        self._output.expect_many()
         for name, obstacle in files:
             verdicts = [Verdict(Status.BAD_INPUT, obstacle)] if obstacle else self._all_of(name)
             for verdict in verdicts:
                 statuses[verdict.status] += 1
                 provisional += bool(verdict.reading and verdict.reading.proviso)
-                if self._args.json:
-                    self._say(json.dumps({"file": name} | verdict.as_json()))
-                elif len(verdicts) > 1 and verdict.reading:
-                    self._say(f"{name}, line {verdict.reading.line}: {verdict}")
-                else:
-                    self._say(f"{name}: {verdict}")
+                line = f", line {verdict.reading.line}" if verdicts[1:] and verdict.reading else ""
+                self._report(verdict, name, f"{name}{line}: ", file=name)
         if provisional:
             remark(f"{counted(provisional, 'tour')} may be unfinished; to settle it, give --board")
-        if not self._args.json:
+        if self._output.format == "text":
             right, faulty = statuses[Status.DONE], statuses[Status.NO_TOUR]
             self._say(
                 f"Checked {counted(len(files), 'file')}: {counted(right, 'tour')} right, "
@@ -114,6 +111,16 @@ class Marker:
                 if Path(path).samefile(ours):
                     return True
         return False
+
+    def _report(self, verdict: Verdict, name: str, label: str, **keys: str) -> None:
+        if self._output.format == "json":
+            self._output.write_json(keys | verdict.as_json())
+        elif self._output.format == "csv":
+            line, valid = verdict.reading and verdict.reading.line, verdict.fault is None
+            row = _printable(name), line, str(valid).lower(), _printable(str(verdict))
+            self._output.write_csv([row], ("file", "line", "valid", "verdict"))
+        else:
+            self._say(f"{label}{verdict}")
 
     def _say(self, line: str) -> None:
         self._output.write(f"{_printable(line)}\n".encode())

@@ -107,8 +107,16 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="write the result to this file")
+def add_json(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help=help)
+
+
+def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
+    """The formats are those that the command can write, with its default first."""
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write to this file, in the format of its ending"
+    )
+    parser.set_defaults(format=None, formats=formats)
 
 
 def read_problem(args: argparse.Namespace) -> Problem:
@@ -139,18 +147,6 @@ def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clu
     board, clues = _read_board(args)
     problem_on(board, clues, args)  # A bad option is reported once, and not for every file.
     return Given(board), clues
-
-
-def remark_on_output_name(args: argparse.Namespace) -> None:
-    """Say how to get the JSON or CSV that the `-o` name suggests, as the name alone does not."""
-    kind = Path(args.output or "").suffix.lower().removeprefix(".")
-    if kind not in ("json", "csv"):
-        return
-    if "format" in args and args.format is None:
-        remark(f"{args.output} gets a grid; for {kind.upper()}, add --format {kind}")
-    elif "json" in args and not args.json:
-        instead = "for JSON" if kind == "json" else "this command has no CSV, but for JSON"
-        remark(f"{args.output} gets plain text; {instead}, add --json")
 
 
 def read_file(name: str) -> bytes:

@@ -1,23 +1,16 @@
 """Pictures as files: SVG, PNG through resvg, and sheets as PDF through fpdf2."""
 
 import argparse
-import importlib.util
 import io
 import signal
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
 
 from knights._cli.output import Output
-from knights._errors import InputError
+from knights._cli.signals import TERMINATING, handled
 from knights._model.tour import Tour
 
-PICTURES = (".svg", ".png")
-SHEETS = (".pdf", *PICTURES)
-
 _ZOOM = 2  # sharp on a dense screen and in print
-_OTHER_PICTURES = (".pdf", ".eps", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
-_LIBRARIES = {".png": ("resvg_py", "resvg-py"), ".pdf": ("fpdf", "fpdf2")}  # module and package
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -29,14 +22,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def check_options(args: argparse.Namespace) -> None:
-    """Refuse an `-o` name that does not suit the picture asked for."""
-    if ending_of(args.output) and not is_picture(args.output):
-        raise _cannot_draw(args.output, PICTURES)
-    if args.animate and ending_of(args.output) == ".png":
-        raise InputError("a PNG cannot move; with --animate, write an .svg file")
-
-
 def style_of(args: argparse.Namespace) -> str:
     return args.style or "numbered"
 
@@ -45,29 +30,8 @@ def tour_picture(tour: Tour, args: argparse.Namespace) -> str:
     return tour.svg(args.animate, style=style_of(args))
 
 
-def is_picture(path: str | Path | None, kinds: tuple[str, ...] = PICTURES) -> bool:
-    """Whether `-o` names a picture of one of these kinds.
-
-    A picture that cannot be made is refused here, before the work that it would show.
-    """
-    ending = ending_of(path)
-    if ending not in kinds and ending in _OTHER_PICTURES:
-        raise _cannot_draw(path, kinds)
-    if ending in _LIBRARIES and importlib.util.find_spec(_LIBRARIES[ending][0]) is None:
-        raise InputError(
-            f"a {ending[1:].upper()} needs the {_LIBRARIES[ending][1]} package, "
-            f"which the extra knights[{ending[1:]}] installs; an SVG needs nothing more"
-        )
-    return ending in kinds
-
-
-def ending_of(path: str | Path | None) -> str:
-    return Path(path or "").suffix.lower()
-
-
 def write_picture(output: Output, svg: str) -> None:
-    """Write the picture as a PNG if the file's name ends so, and else as it is."""
-    if ending_of(output.path) != ".png":
+    if output.format == "svg":
         output.write(svg.encode())
         return
     if "<text" in svg and not _has_font():
@@ -107,14 +71,6 @@ def _has_font() -> bool:
 def _rasterised(svg: str) -> bytes:
     import resvg_py
 
-    # Python cannot act on Ctrl-C until resvg returns, so let it end the process directly.
-    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
+    # Python cannot act on a signal until resvg returns, so let it end the process directly.
+    with handled([signal.SIGINT, *TERMINATING], signal.SIG_DFL):
         return resvg_py.svg_to_bytes(svg_string=svg, zoom=_ZOOM)
-    finally:
-        signal.signal(signal.SIGINT, handler)
-
-
-def _cannot_draw(path: object, kinds: tuple[str, ...]) -> InputError:
-    endings = f"{', '.join(kinds[:-1])} or {kinds[-1]}"
-    return InputError(f"cannot draw to {path}: the name must end in {endings}")

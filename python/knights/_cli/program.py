@@ -1,11 +1,12 @@
 """Runs the command that the arguments name, and turns its errors into exit statuses.
 
 Each command has a module, which `COMMANDS` names. It has `add_parser(commands)`, two `EXAMPLES` for
-its help, and `run(args)`, which returns its status.
+its help, and `run(args, output)`, which returns its status.
 """
 
 import argparse
 import io
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -13,10 +14,14 @@ from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from types import ModuleType
 
-from knights._cli import options, usage
+from knights._cli import usage
+from knights._cli.files import check_unread
+from knights._cli.formats import choose_format
 from knights._cli.output import Output, Status, remark
+from knights._cli.signals import TERMINATING, Termination, handled
 from knights._cli.streams import Lossy
 from knights._errors import InputError, InvalidTourError, LimitError, NoTourError, SearchTimeout
+from knights._model.board import read_sides
 from knights._run.interrupts import uninterrupted
 
 COMMANDS = {
@@ -37,9 +42,7 @@ def run(argv: Sequence[str] | None) -> int:
     try:
         with redirect_stderr(Lossy(sys.stderr)), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: remark(f"warning: {message}")
-            args = _parse(sys.argv[1:] if argv is None else argv)
-            options.remark_on_output_name(args)
-            status: int = args.run(args)
+            return _run(_parse(sys.argv[1:] if argv is None else argv))
     except (NoTourError, InvalidTourError) as error:
         return _fail(error, Status.NO_TOUR)
     except InputError as error:
@@ -48,7 +51,18 @@ def run(argv: Sequence[str] | None) -> int:
         return _fail(error, Status.LIMIT)
     except MemoryError:
         return _fail("the machine ran out of memory", Status.LIMIT)
-    return status
+
+
+def _run(args: argparse.Namespace) -> int:
+    output = Output(args.output, choose_format(args))
+    if output.path is not None:
+        board = getattr(args, "board", None)
+        drawing = board if board and not read_sides(board) else None
+        check_unread(output.path, filter(None, ("-", drawing, getattr(args, "file", None))))
+    args.termination = Termination()
+    # Once the file is being put in its place, the command is about to end anyway.
+    with handled(TERMINATING, signal.SIG_IGN), output, handled(TERMINATING, args.termination):
+        return int(args.run(args, output))
 
 
 def commands_for(argv: Sequence[str]) -> list[ModuleType]:

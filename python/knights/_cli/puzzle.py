@@ -6,6 +6,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from knights._cli import options, pictures
+from knights._cli.formats import PICTURES
 from knights._cli.output import Output, Status, remark
 from knights._cli.working import Working
 from knights._errors import LimitError, SearchTimeout
@@ -40,30 +41,28 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser.add_argument("--seed", type=int, metavar="N", help="make the same sheet every time")
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, "text", *PICTURES, "pdf")
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     from knights._puzzle.making import puzzles
 
     problem, count = options.read_problem(args), check_integer("count", args.count)
     stream = puzzles(problem, args.seed, Deadline(args.timeout), choose_backend(args.backend))
     made: list[Puzzle] = []
-    with Output(args.output) as output:
-        draws = pictures.is_picture(output.path, pictures.SHEETS)
-        try:
-            with Working() as working:
-                while len(made) < count:
-                    working.message = f"making puzzle {len(made) + 1:,} of {count:,}"
-                    made.append(_another(stream, made))
-        except (KeyboardInterrupt, LimitError, SearchTimeout):
-            if not made:
-                raise
-            remark(f"the sheet has {counted(len(made), 'puzzle')} of the {count:,} asked for")
-            _write_sheet(output, problem, made, draws)
+    try:
+        with Working() as working:
+            while len(made) < count:
+                working.message = f"making puzzle {len(made) + 1:,} of {count:,}"
+                made.append(_another(stream, made))
+    except (KeyboardInterrupt, LimitError, SearchTimeout):
+        if not made:
             raise
-        _write_sheet(output, problem, made, draws)
+        remark(f"the sheet has {counted(len(made), 'puzzle')} of the {count:,} asked for")
+        _write_sheet(output, problem, made)
+        raise
+    _write_sheet(output, problem, made)
     return Status.DONE
 
 
@@ -74,15 +73,15 @@ def _another(stream: Iterator["Puzzle"], made: list["Puzzle"]) -> "Puzzle":
     raise LimitError("no further puzzle was found that differs from the others")
 
 
-def _write_sheet(output: Output, problem: Problem, made: list["Puzzle"], draws: bool) -> None:
+def _write_sheet(output: Output, problem: Problem, made: list["Puzzle"]) -> None:
     from knights._svg.puzzles import Grid, pages_picture, sheet_pages
     from knights._text.puzzles import rules_of, sheet_text
 
     title = f"{piece_name(problem.board).capitalize()}'s tour puzzles"
     rules, grids = rules_of(problem), [Grid(it.board, it.clues, it.solution) for it in made]
-    if not draws:
+    if output.format == "text":
         output.write(sheet_text([(it.clues, it.solution) for it in made], title, rules).encode())
-    elif pictures.ending_of(output.path) == ".pdf":
+    elif output.format == "pdf":
         pages = (pages_picture([page], title) for page in sheet_pages(grids, title, rules))
         pictures.write_pdf(output, pages, title)
     else:

@@ -7,8 +7,6 @@ import numpy as np
 
 from knights._cli import options
 from knights._cli.output import Output, Status
-from knights._cli.pictures import is_picture
-from knights._errors import InputError
 from knights._model.tour import as_batch
 from knights._run.settings import METHODS
 from knights._text.write import LIST_FORMATS, TourWriter
@@ -30,7 +28,7 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_board(parser)
     options.add_ends(parser)
-    parser.add_argument("--count", type=int, default=1, metavar="N", help="how many (default: 1)")
+    parser.add_argument("--count", type=int, metavar="N", help="how many (default: 1)")
     parser.add_argument("--seed", type=int, metavar="N", help="the same gives the same tours again")
     parser.add_argument(
         "--format", choices=LIST_FORMATS, help="how to write each tour (default: grid)"
@@ -40,24 +38,24 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     parser.add_argument("--memory", metavar="SIZE", help="the most to use, such as 2GiB")
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, *LIST_FORMATS)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     from knights._sample import sample_problem
     from knights._sample.request import make_request
 
     problem = options.read_problem(args)
+    count = 1 if args.count is None else args.count
     request = make_request(
-        args.count, args.seed, args.method, args.backend, args.threads, args.timeout, args.memory
+        count, args.seed, args.method, args.backend, args.threads, args.timeout, args.memory
     )
-    with Output(args.output) as output:
-        if is_picture(output.path):
-            raise InputError("a sample is text; for a picture of one, pass it to `knights draw`")
-        writer = TourWriter(problem.board, args.format or "grid", request.settings.backend)
-        for start, run in groupby(sample_problem(problem, request, None), lambda tour: tour.start):
-            while output.has_reader and (rows := [*map(as_batch, islice(run, TOURS_PER_WRITE))]):
-                output.write_pieces(writer.encode(start, np.concatenate(rows)))
-        output.write(writer.ending())
+    if args.count is not None:
+        output.expect_many()
+    writer = TourWriter(problem.board, output.format, request.settings.backend)
+    for start, run in groupby(sample_problem(problem, request, None), lambda tour: tour.start):
+        while output.has_reader and (rows := [*map(as_batch, islice(run, TOURS_PER_WRITE))]):
+            output.write_pieces(writer.encode(start, np.concatenate(rows)))
+    output.write(writer.ending())
     return Status.DONE

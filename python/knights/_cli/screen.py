@@ -42,7 +42,7 @@ def styled(text: str, style: str) -> str:
 class Screen:
     def __enter__(self) -> Self:
         self._handlers: dict[int, Any] = {}
-        for name in ("SIGTERM", "SIGQUIT", "SIGTSTP"):
+        for name in ("SIGQUIT", "SIGTSTP"):
             number = getattr(signal, name, None)
             if number is not None and signal.getsignal(number) == signal.SIG_DFL:
                 self._handlers[number] = signal.signal(number, self._give_way)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from knights._backtrack.driver import EXHAUSTED_REASON
 from knights._cli import options, pictures, searching
+from knights._cli.formats import PICTURES
 from knights._cli.output import Output, Status, remark
 from knights._cli.screen import Screen, is_screen
 from knights._errors import InputError, NoTourError
@@ -61,37 +62,36 @@ def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
     )
     options.add_timeout(parser)
     options.add_backend(parser)
-    options.add_output(parser)
+    options.add_output(parser, "text", *PICTURES)
     return parser
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, output: Output) -> int:
     problem, deadline = searching.read_problem(args), Deadline(args.timeout)
     if args.speed is not None and not args.speed > 0:
         raise InputError(f"speed must be a number of steps a second above 0, not {args.speed:g}")
     backend = choose_backend(args.backend)
-    draws = pictures.is_picture(args.output)
+    draws = output.format in PICTURES
     limit = _PICTURE_LIMIT if draws else math.inf
     if args.limit is not None:
         limit = check_integer("limit", args.limit, least=0)
-    with Output(args.output) as output:
-        if args.prune:
-            refuse_if_impossible(problem)
-        search = BoardSearch(
-            problem,
-            args.order,
-            backend,
-            jumps=args.jumps,
-            prune=args.prune,
-            heartbeat=deadline.check,
-        )
-        show = _Show(search, limit, deadline, output)
-        if draws:
-            show.as_picture(args.speed or _PICTURE_SPEED)
-        elif output.path is None and is_screen():
-            show.on_screen(args.speed or _USUAL_SPEED)
-        else:
-            show.as_lines(args.speed or math.inf)
+    if args.prune:
+        refuse_if_impossible(problem)
+    search = BoardSearch(
+        problem,
+        args.order,
+        backend,
+        jumps=args.jumps,
+        prune=args.prune,
+        heartbeat=deadline.check,
+    )
+    show = _Show(search, limit, deadline, output)
+    if draws:
+        show.as_picture(args.speed or _PICTURE_SPEED)
+    elif output.path is None and is_screen():
+        show.on_screen(args.speed or _USUAL_SPEED)
+    else:
+        show.as_lines(args.speed or math.inf)
     if search.tour() is None:
         if search.exhausted:
             raise NoTourError(EXHAUSTED_REASON)
@@ -146,7 +146,7 @@ class _Show(NamedTuple):
     def as_picture(self, speed: float) -> None:
         from knights._svg.positions import position_picture, positions_animation
 
-        if pictures.ending_of(self.output.path) == ".svg":
+        if self.output.format == "svg":
             seconds_each = min(max(1 / speed, _SHORTEST_STEP), _LONGEST_PAUSE)
             svg = positions_animation(self._positions(), seconds_each)
         else:
