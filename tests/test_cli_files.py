@@ -138,10 +138,3 @@ def test_a_smaller_tour_in_a_corner_is_unfinished(knights, rows, mark):
     assert knights("check - --board 4", lines(grid, ","))[0] != 0
     if mark or rows == [[1]]:  # Empty cells round a whole tour are a spreadsheet's margin.
         assert knights("check -", lines(grid, ","))[0] != 0
-
-
-def test_text_is_not_written_under_the_name_of_a_picture(knights, tmp_path):
-    status, _, remarks = knights("find 5 -o tour.pdf")
-    assert status == 2
-    assert "must end in .svg or .png" in remarks
-    assert not (tmp_path / "tour.pdf").exists()

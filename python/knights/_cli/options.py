@@ -23,24 +23,6 @@ Clues: TypeAlias = dict[int, SquareLike]
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-class _KeepLast(argparse.Action):
-    """Stores `--leaper`, with a remark for whoever repeats it in the hope of a compound piece."""
-
-    def __call__(
-        self,
-        parser: argparse.ArgumentParser,
-        namespace: argparse.Namespace,
-        values: object,
-        option_string: str | None = None,
-    ) -> None:
-        if namespace.leaper not in (None, values):
-            remark(
-                f"--leaper {values} replaces --leaper {namespace.leaper}: "
-                f"for a piece with both, write --leaper {namespace.leaper}+{values}"
-            )
-        namespace.leaper = values
-
-
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
     parser.add_argument(
         "board",
@@ -71,7 +53,6 @@ def add_shape(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--leaper",
-        action=_KeepLast,
         metavar="PIECE",
         help="a leap such as the knight's 1,2, several as in 1,2+1,3, or a name: "
         + ", ".join(PIECES),
@@ -126,8 +107,16 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", metavar="FILE", help="write the result to this file")
+def add_json(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help=help)
+
+
+def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
+    """The formats are those that the command can write, with its default first."""
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write to this file, in the format of its ending"
+    )
+    parser.set_defaults(format=None, formats=formats)
 
 
 def read_problem(args: argparse.Namespace) -> Problem:
@@ -163,18 +152,6 @@ def _given_shape(args: argparse.Namespace) -> "Given":
 
     leaper = None if args.leaper is None else read_leaper(args)
     return Given(holes=args.holes, leaper=leaper, wrap=args.wrap)
-
-
-def remark_on_output_name(args: argparse.Namespace) -> None:
-    """Say how to get the JSON or CSV that the `-o` name suggests, as the name alone does not."""
-    kind = Path(args.output or "").suffix.lower().removeprefix(".")
-    if kind not in ("json", "csv"):
-        return
-    if "format" in args and args.format is None:
-        remark(f"{args.output} gets a grid; for {kind.upper()}, add --format {kind}")
-    elif "json" in args and not args.json:
-        instead = "for JSON" if kind == "json" else "this command has no CSV, but for JSON"
-        remark(f"{args.output} gets plain text; {instead}, add --json")
 
 
 def read_file(name: str) -> bytes:
