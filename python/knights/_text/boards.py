@@ -122,7 +122,7 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
     text = re.sub(_BOXES, lambda row: re.sub(r"\] *\[|[\[\]]", "|", row[0].strip()), text)
     lines = list(tokens.table_lines(tokens.tidy(text)))
     inked = [line for line in lines if line.tokens() and not tokens.is_rule(line.text)]
-    marks = {mark for it in inked if all(map(_may_be_drawn, it.tokens())) for mark in it.text}
+    marks = {mark for it in inked if all(map(_may_be_drawn, {*it.tokens()})) for mark in it.text}
     dashes = "".join(marks & {"-", "_"})  # Beside `-#--`, the line `----` is a row and not a rule.
     rows = [row for rows in tokens.paragraphs_of(lines, _may_be_drawn, dashes) for row in rows]
     if not any(map(Line.tokens, rows)):
@@ -158,7 +158,7 @@ def _table_of(rows: list[Line], numeric: bool) -> Table:
 
 def _squares_are_empty(table: Table) -> bool:
     filled = [row for row in table.trimmed().cells if any(row)]
-    symbols = {cell[:1] for row in filled for cell in row if not steps_among([cell])} - {""}
+    symbols = {cell[:1] for cell in set().union(*filled) if cell and not steps_among([cell])}
     is_solid = all(map(all, filled)) and len(filled) > 2 and len(filled[0]) > 2
     shows_squares = symbols & (SURE_SQUARES | PLAIN) or (is_solid and symbols & CROSSES)
     return table.delimited and not shows_squares

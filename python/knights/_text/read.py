@@ -61,9 +61,9 @@ def read_tours(
 
 
 def _with_numerals(sure: list[Reading], passages: list[Passage], given: Given) -> list[Reading]:
-    """Bare numbers may explain what is left, or show that a whole faulty reading is right."""
+    """Bare numbers may explain what is left, or a faulty reading that is no grid of the board."""
     board = given.board or next((it.tour.board for it in sure if it.tour), None)
-    unread = _unread(passages, [it for it in sure if it.tour])
+    unread = _unread(passages, [it for it in sure if it.tour or "numbered from" in it.form])
     owners, added = {passage: it for it in sure for passage in it.passages}, []
     for reading in read_numerals(unread, passages, board) if board else ():
         own, is_legal = set(reading.passages), reading.tour or reading.is_unfinished

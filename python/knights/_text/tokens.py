@@ -111,8 +111,8 @@ def paragraphs_of(
         bare = text.translate(_BRACKETS_TO_SPACES)
         line = line if bare == text else line._replace(text=bare if bare.strip(" ,;") else "")
         tokens = line.tokens()
-        is_row = line.text.strip(" ") and ("".join(tokens).isdecimal() or all(map(belongs, tokens)))
-        if is_row or (rows and _is_mistyped_row(line, before, belongs)):
+        is_row = "".join(tokens).isdecimal() or all(map(belongs, set(tokens)))
+        if (is_row and line.text.strip(" ")) or (rows and _is_mistyped_row(line, before, belongs)):
             if not rows and _is_mistyped_row(before, line, belongs):
                 rows.append(before._replace(after=after))
             rows.append(line if rows else line._replace(after=after))
