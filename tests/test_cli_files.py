@@ -131,7 +131,7 @@ def test_holes_are_never_guessed(knights, mark):
     assert knights("check - --holes d3 a2 c1", text)[0] == 0
 
 
-@pytest.mark.parametrize("mark", ["0", "-1", "_", ".", ""])
+@pytest.mark.parametrize("mark", ["0", "-1", "_", ".", "x", ""])
 @pytest.mark.parametrize("rows", [[[1]], SMALL.grid.tolist()])
 def test_a_smaller_tour_in_a_corner_is_unfinished(knights, rows, mark):
     grid = [(row + [mark] * 4)[:4] for row in (rows + [[]] * 3)[:4]]

@@ -215,3 +215,21 @@ def test_a_list_that_fits_goes_on(knights, disk):
 @pytest.mark.parametrize("options", ["", "--limit 2000 -o all", "--timeout inf -o all"])
 def test_a_list_with_a_bound_or_without_a_file_is_not_questioned(knights, options):
     assert knights(f"list 5 {options}")[::2] == (0, "")
+
+
+def test_a_blank_answer_is_not_taken_for_an_earlier_report(knights):
+    Path("ann.txt").write_text("\n")
+    Path("bob.txt").write_text("a1 b3")
+    assert knights("check -o ann.txt bob.txt")[0] == 2
+    assert Path("ann.txt").read_text() == "\n"
+
+
+@pytest.mark.parametrize("command", ["count", "find", "list", "sample", "count --table"])
+def test_one_board_is_not_written_over_another(knights, command):
+    board = "....\n" * 3
+    for name in ("one.txt", "two.txt"):
+        Path(name).write_text(board)
+    assert knights(f"{command} -o one.txt two.txt")[0] == 2
+    assert Path("one.txt").read_text() == board
+    for _ in range(2):
+        assert knights(f"{command} -o result.txt two.txt")[0] == 0

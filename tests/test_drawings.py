@@ -91,6 +91,10 @@ def test_a_file_saved_another_way(saving, layout):
         ("___ ___ ___\n___   1 ___\n___ ___ ___", Board(3), {1: (1, 1)}),
         ("1,,,\n,11,,\n,,,12", Board(3, 4), {1: (0, 0), 11: (1, 1), 12: (2, 3)}),
         ("Week 3,,\n,,\n1,.,.\n.,.,.\n.,.,.", Board(3), {1: (0, 0)}),
+        ("1 |   |  \n  |   |  \n  |   |  ", Board(3), {1: (0, 0)}),
+        ("|1|-|-|-|\n|-|-|-|-|\n|-|-|-|-|", Board(3, 4), {1: (0, 0)}),
+        ("3 - - - -\n2 - - - -\n1 - - - -", Board(3, 4), {}),
+        ("[['2', '', ''],\n['', '', ''],\n['', '', '']]", Board(3), {2: (0, 0)}),
         ("3 3\n...\n.#.\n...", Board(3, holes=["b2"]), {}),
         ("# My board\n# two lines of notes\n...\n.#.\n...", Board(3, holes=["b2"]), {}),
     ],
@@ -155,6 +159,9 @@ def test_the_reading_is_put_into_words():
         ("a,b,c\n1,,,\n,,,\n,,,", "3 labels stand over 4 columns"),
         ("1 2\n2 3\n3 4\n4 1", "a list of numbers, not a board"),
         ("0,1\n0,2\n0,3", "a list of numbers, not a board"),
+        ("start . .\n. . .\n. . .\n. . .", "line 1"),
+        ("start,.,.,end\n.,.,.,.\n.,.,.,.", "line 1"),
+        ("My puzzle\n,,,\n1,,,\n,,,\n,,,", "line 2 may or may not be a row"),
         ("hello there", "draws no board"),
         ("", "draws no board"),
     ],
@@ -212,3 +219,17 @@ def test_a_word_in_any_cell_is_refused(puzzle, table, data):
     row[data.draw(st.integers(0, len(row) - 1))] = data.draw(st.sampled_from(["start", "go here"]))
     with pytest.raises(InputError):
         parse_board(table(rows))
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Week 3, sheet 2, exercise 4",
+        "Mr. J. Smith, Year 7",
+        "Fill in the squares...",
+        "Puzzle 1: 5x5, from 1 to 25",
+        "Key: . is a square, # is a wall, 1 is the start.",
+    ],
+)
+def test_prose_is_no_row(note):
+    assert parse_board(f"{note}\n{LAYOUTS['spaced'](drawn(*'.#S'))}{note}") == EXPECTED

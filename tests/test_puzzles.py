@@ -113,6 +113,7 @@ def test_every_command_applies_the_rules_of_a_released_sheet(knights, name):
     answer = sheet.partition("Solution 1")[2]
     assert knights("count sheet")[:2] == (0, "1\n")
     assert knights("count -", sheet.replace(", each", ",\neach"))[:2] == (0, "1\n")
+    assert knights("count -", re.sub("closed: .*", "closed.", sheet))[:2] == (0, "1\n")
     for command in ("find", "list", "sample"):
         found = knights(f"{command} sheet")[1]
         assert re.findall("[0-9]+", found) == re.findall("[0-9]+", answer)

@@ -139,6 +139,7 @@ SAVINGS = {
     "UTF-16": lambda text: text.encode("utf-16"),
     "UTF-16 without a mark": lambda text: text.encode("utf-16-be"),
     "code page": lambda text: f"Problème du cavalier\n{text}".encode("cp1252"),
+    "another code page": lambda text: f"Ход коня\n{text}".encode("cp1251"),
     "title": lambda text: f"Tour 2 (8x8, 2024-01-05), from a1\n===\n{text}\nTime: 0.5 s\n",
     "blank lines": lambda text: "\n\n" + text.replace("\n", "\n\n") + "\n\n",
     "one blank line": lambda text: text.replace("\n", "\n\n", 1),
@@ -291,7 +292,9 @@ def test_a_tour_is_held_to_the_given_board(format):
         ("Dear reader,\nhello.", "holds no tour"),
         (None, "must be a str or bytes"),
         (b"PK\x03\x04\x14\x00\x00\x00\x08\x00!stuff and more", "not a text file"),
-        ("1\N{NO-BREAK SPACE}4".encode("cp1252"), "not UTF-8"),
+        ("1\N{NO-BREAK SPACE}4".encode("cp1252"), "in UTF-8"),
+        ("Start: (0, 0)\nNo solution found", "holds no tour"),
+        ("Solutions:\n0", "holds no tour"),
         ("1 4 7 10\n12 9 2 5\n3 6b 11 8", "line 3: '6b' is neither a step number nor a hole"),
         ("1 4o 7 10\n12 9 2 5\n3 6 11 8", "line 1: '4o' is neither"),
         ("1 4 7 10\n12 9 2.5 5\n3 6 11 8", "line 2: '2.5' is neither"),
@@ -460,6 +463,12 @@ NUMERALS = {
     "colons": lambda tour, path: "".join(f"<{r}:{c}>\n" for r, c in path),
     "nothing but spaces": lambda tour, path: lines([sum(path, ())]),
     "hops": lambda tour, path: " ".join(f"hop{(*a, *b)}" for a, b in itertools.pairwise(path)),
+    "under the size": lambda tour, path: lines([tour.grid.shape, grid_of(tour, path)]),
+    "numbered numbers": lambda tour, path: lines(enumerate(numbers_of(tour, path, 1), 1), ": "),
+    "numbered moves": lambda tour, path: "".join(
+        f"Move {n}: {a} {b} -> {c} {d}\n"
+        for n, ((a, b), (c, d)) in enumerate(itertools.pairwise(path), 1)
+    ),
     "tight hops": lambda tour, path: NUMERALS["hops"](tour, path).replace(", ", ","),
     "sentences": lambda tour, path: "".join(
         f"from {a} {b} to {c} {d}\n" for (a, b), (c, d) in itertools.pairwise(path)
@@ -488,8 +497,13 @@ def test_a_short_line_among_tours_by_number_is_not_skipped():
 
 
 @pytest.mark.parametrize("mark", [".", "0", "-1", "_"])
-@pytest.mark.parametrize("title", ["\n", "After move {}:\n"])
-@pytest.mark.parametrize("board", [None, FIVE.board])
+@pytest.mark.parametrize(
+    ("title", "board"),
+    [
+        *itertools.product(["\n", "After move {}:\n"], [None, FIVE.board]),
+        *itertools.product(["", "-----\n", "{}\n", "\x1b[2J\x1b[H"], [FIVE.board]),
+    ],
+)
 def test_the_board_after_every_move_gets_one_verdict(mark, title, board):
     def frames(depths):
         grids = (np.where(depth < FIVE.grid, mark, FIVE.grid.astype(str)) for depth in depths)
@@ -500,3 +514,17 @@ def test_the_board_after_every_move_gets_one_verdict(mark, title, board):
     assert frames([*range(1, 9), 7, 6, *range(7, 26)]) == [FIVE]
     assert frames(range(1, 25)) == [None]
     assert frames([12, 25]) == [None, FIVE]
+
+
+def test_finished_grids_that_are_nearly_alike_are_each_judged():
+    board = Board(4, holes=["a1", "d1"])
+    tours = list(iter_tours(board))
+    assert [it.tour for it in read_tours("\n\n".join(map(str, tours)), Given(board))] == tours
+    right = SMALL.grid.tolist()
+    wrong = [[4, 1, 7, 10], *right[1:]]
+    text = "\n".join(map(GRIDS["chess labels"], (wrong, right)))
+    assert [it.tour for it in read_tours(text, Given())] == [None, SMALL]
+
+
+def test_a_table_of_jumps_above_a_grid_is_no_row():
+    assert Tour.parse(f"dx: 2 1 -1 -2 -2 -1 1 2\n{CHESS}") == CHESS

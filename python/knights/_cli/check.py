@@ -53,9 +53,8 @@ def _apart_from(report: Path, names: list[str]) -> list[str]:
 
     Nothing else is written over: of `-o hw/*.txt`, the shell makes the first file the output.
     """
-    if report.is_file() and report.stat().st_size:
-        with report.open("rb") as lines:
-            is_foreign = not all(re.search(_REPORT_LINE, line) for line in lines)
+    if report.is_file() and (held := report.read_bytes().strip()):
+        is_foreign = not all(re.search(_REPORT_LINE, line) for line in held.splitlines())
         if not is_foreign and (others := [it for it in names if not is_same_file(report, it)]):
             if others != names:
                 remark(f"{report}: skipped, as it is the report")

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from knights._errors import InputError
 
 _COPY_BYTES = 1 << 20
+_DRAWING_BYTES = 1 << 16  # A larger file would be slow to try as one.
 
 
 def check_writable(path: Path) -> None:
@@ -29,6 +30,19 @@ def check_unread(path: Path, inputs: Iterable[str]) -> None:
         if is_same_file(path, name):
             what = "standard input" if name == "-" else f"the input {name}"
             raise InputError(f"cannot write to {path}: it is {what}; give -o another name")
+
+
+def check_not_a_board(path: Path) -> None:
+    """Of `-o boards/*.txt`, the shell makes the first board the output and the second the input."""
+    from knights._text.boards import puzzle_in
+    from knights._text.puzzles import SOLUTIONS
+    from knights._text.reading import Given
+
+    held = path.read_bytes() if path.is_file() and path.stat().st_size < _DRAWING_BYTES else b""
+    if SOLUTIONS.encode() not in held:  # A sheet is a result.
+        drawing = puzzle_in(held, Given())
+        if drawing and drawing.board.rows > 1:
+            raise InputError(f"cannot write to {path}: it draws a board; delete it first")
 
 
 def is_same_file(path: Path, name: str) -> bool:

@@ -15,7 +15,7 @@ from importlib import import_module
 from types import ModuleType
 
 from knights._cli import usage
-from knights._cli.files import check_unread
+from knights._cli.files import check_not_a_board, check_unread
 from knights._cli.formats import choose_format
 from knights._cli.output import Output, Status, remark
 from knights._cli.signals import TERMINATING, Termination, handled
@@ -59,6 +59,8 @@ def _run(args: argparse.Namespace) -> int:
         board = getattr(args, "board", None)
         drawing = board if board and not read_sides(board) else None
         check_unread(output.path, filter(None, ("-", drawing, getattr(args, "file", None))))
+        if drawing:
+            check_not_a_board(output.path)
     args.termination = Termination()
     # Once the file is being put in its place, the command is about to end anyway.
     with handled(TERMINATING, signal.SIG_IGN), output, handled(TERMINATING, args.termination):

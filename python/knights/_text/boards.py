@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from knights._text.passages import FEW
 from knights._text.puzzles import KEY, SOLUTIONS, with_rules
 from knights._text.reading import Given
 from knights._text.tokens import DELIMITERS, Line, Table, number_in, steps_among
+
+Places: TypeAlias = dict[str, list[Square]]  # where each symbol stands
 
 MAX_DRAWING = 16 << 20  # bytes
 
@@ -40,7 +42,6 @@ _WORDS_OF_SYMBOLS = "(?i)no|on|ok|so|one|see|[1-9][0-9]?x[1-9][0-9]?"  # as in a
 _BOXES = r"(?m)^ *+(?:\[ *+(?:[0-9]++|[^\s\[\]])?+ *+\] *+){2,}+$"  # [ ][X][12]
 _SIZE = r"[# ]*+([1-9][0-9]*+)(?:[ ,;\txX]++([1-9][0-9]*+))?[ ,;\t]*+"  # 8, 6 8 or 6 x 8
 _DIVIDED = r"[,;\t]|\S *+\| *+\S|^[^|]*+\|[^|]*+$"  # by more than a frame
-_WORDS = r"\w*[^\W\dsSxXoO_]\w*|[0-9]+ ?x ?[0-9]+|[0-9]+(?:[-./:][0-9]+)+"  # with sizes and dates
 
 
 class Drawing(NamedTuple):
@@ -88,9 +89,8 @@ def read_drawing(source: object, given: Given) -> Drawing:
         )
     chosen: str | None = "."
     if KEY not in text or places.keys() - {".", "#"}:
-        chosen = _square_symbol(
-            places, marked, delimited=table.delimited, small_s="s" in marks, leaper=leaper
-        )
+        small_s = "s" in marks
+        chosen = _square_symbol(places, marked, leaper, delimited=table.delimited, small_s=small_s)
     holes = [square for symbol in places if symbol != chosen for square in places[symbol]]
     board = given.board_for(*table.shape, holes)
     if (board.rows, board.cols) != table.shape or given.size not in (None, square_count(board)):
@@ -127,7 +127,7 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
     rows = [row for rows in tokens.paragraphs_of(lines, _may_be_drawn, dashes) for row in rows]
     if not any(map(Line.tokens, rows)):
         raise InputError(
-            "the text draws no board: write a line for each row, with . for a square, "
+            "the text draws no board: write, in UTF-8, a line for each row, with . for a square, "
             "# for a hole, S for a start and numbers for clues"
         )
     if is_sized:
@@ -138,9 +138,18 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
     table = _table_of(rows, numeric)
     if not numeric and table.shape != _table_of(rows, True).shape:
         raise InputError("1, 2, 3 and so on could be labels or clues; label both sides, or neither")
-    above = [line for line in inked if line.number < rows[0].number]
-    below = [line for line in inked if line.number > rows[-1].number]
-    _refuse_doubtful_edges(table, above[-1:] + below[:1], marks & SYMBOLS)
+    above = [line for line in inked if line.number < rows[0].number][-1:]
+    below = [line for line in inked if line.number > rows[-1].number][:1]
+    for edge, outside in ((0, above), (-1, below)):
+        if line := _doubtful_line(table, edge, outside, marks & SYMBOLS, _is_compact(rows)):
+            raise InputError(
+                f"line {line} may or may not be a row of the board; delete it, "
+                "or draw each of its cells, with . for a square and # for a hole"
+            )
+    if table.heads and len(table.heads) != table.shape[1]:
+        raise InputError(f"{len(table.heads)} labels stand over {table.shape[1]} columns")
+    if table.shape[1] <= 2 < table.shape[0] and all(map(str.isdecimal, chain(*table.cells))):
+        raise InputError("this is a list of numbers, not a board; for a graph, see knights.graphs")
     return table
 
 
@@ -164,30 +173,25 @@ def _squares_are_empty(table: Table) -> bool:
     return table.delimited and not shows_squares
 
 
-def _refuse_doubtful_edges(table: Table, outside: list[Line], marks: set[str]) -> None:
-    """No moves vouch for a board as they do for a tour, so each line must be a row or not one."""
-    (rows, cols), is_sparse, doubtful = table.shape, _squares_are_empty(table), []
-    if table.heads and len(table.heads) != cols:
-        raise InputError(f"{len(table.heads)} labels stand over {cols} columns; give each one")
-    if cols <= 2 < rows and all(cell.isdecimal() for row in table.cells for cell in row):
-        raise InputError("this is a list of numbers, not a board; for a graph, see knights.graphs")
-    for line in outside:  # with words, but also half of the cells of a row
-        cells = re.sub(_WORDS, "", line.text)
-        alike = sum(map(cells.count, marks - {"0"})) + len(re.findall("[0-9]+", cells))
+def _doubtful_line(
+    table: Table, edge: int, outside: list[Line], marks: set[str], is_compact: bool
+) -> int | None:
+    """No moves vouch for a board as they do for a tour, so its first and last rows must be sure."""
+    row, cols, is_sparse = table.cells[edge], table.shape[1], _squares_are_empty(table)
+    for line in outside:  # It has words, but may also have a row's length, or most of its cells.
+        cells = list(line.text.strip()) if is_compact else line.tokens()
+        alike = bytes(it in marks | {"#"} or (it.isdecimal() and not is_compact) for it in cells)
+        is_as_long = len(cells) - cols in (0, 1) and marks.intersection(cells) - {"#"}
         is_padded = is_sparse and max(map(line.text.count, DELIMITERS)) >= cols - 1
-        doubtful += [line.number] * (is_padded or alike > max(2, cols / 2))
-    for at in (0, -1):  # one or two numbers, where blanks would be holes
-        row, rest = table.cells[at], table.cells[1:] if at == 0 else table.cells[:-1]
+        if is_as_long or is_padded or b"\1" * max(3, cols // 2 + 1) in alike:
+            return line.number
+    if is_sparse:  # An empty row may be a spacer, or the heading of a table in Markdown.
+        is_uneven = len(set(np.diff(table.lines))) > 1
+        is_doubtful = not any(row) and bool(outside or (edge == 0 and is_uneven))
+    else:  # One or two numbers may be a title or a size, rather than a row of holes.
         is_numbers = 0 < len(steps_among(row)) == cols - row.count("") < min(3, cols)
-        if is_numbers and not is_sparse and (row[0] or all(map(all, rest))):
-            doubtful.append(table.lines[at])
-    if is_sparse and not any(table.cells[0]) and len(set(np.diff(table.lines))) > 1:
-        doubtful.append(table.lines[0])  # as the empty heading of a table in Markdown
-    if doubtful:
-        raise InputError(
-            f"line {doubtful[0]} may or may not be a row of the board; delete it, "
-            "or draw each of its cells, with . for a square and # for a hole"
-        )
+        is_doubtful = is_numbers and (row[0] != "" or sum("" in it for it in table.cells) == 1)
+    return table.lines[edge] if is_doubtful else None
 
 
 def _is_all_symbols(token: str) -> bool:
@@ -219,10 +223,10 @@ def _spread(row: Line) -> Line:
     return row._replace(text=" ".join(row.text))
 
 
-def _places_of(table: Table) -> dict[str, list[Square]]:
+def _places_of(table: Table) -> Places:
     """Where each symbol stands. `012` and `12.0` are the symbol `12`, and `..` is `.`."""
     symbols: dict[str, str] = {}
-    places: dict[str, list[Square]] = defaultdict(list)
+    places: Places = defaultdict(list)
     for row, cells in enumerate(table.cells):
         for col, cell in enumerate(cells):
             if cell not in symbols:
@@ -243,7 +247,7 @@ def _symbol_in(cell: str, line: int) -> str:
     )
 
 
-def _step_marks(places: dict[str, list[Square]], rows: int) -> list[str]:
+def _step_marks(places: Places, rows: int) -> list[str]:
     """The symbols that stand for a step: the start, the end and the clues."""
     if places.keys() <= {"0", "1", BLANK} and len(places.get("1", ())) > 1:
         return []  # a map of ones and zeros
@@ -255,7 +259,7 @@ def _step_marks(places: dict[str, list[Square]], rows: int) -> list[str]:
     return [symbol for symbol in places if symbol not in SYMBOLS]
 
 
-def _clues_of(board: Board, marks: dict[str, list[Square]]) -> dict[int, Square]:
+def _clues_of(board: Board, marks: Places) -> dict[int, Square]:
     last = square_count(board)
     clues: dict[int, Square] = {}
     for symbol, squares in marks.items():
@@ -279,12 +283,7 @@ def _symbol_name(symbol: str) -> str:
 
 
 def _square_symbol(
-    places: Mapping[str, list[Square]],
-    marked: Sequence[Square],
-    *,
-    delimited: bool,
-    small_s: bool,
-    leaper: Piece,
+    places: Places, marked: list[Square], leaper: Piece, *, delimited: bool, small_s: bool
 ) -> str | None:
     """The symbol that means a square, if any does. The `marked` squares hold a start or a clue.
 
@@ -293,7 +292,7 @@ def _square_symbol(
     if len(places) > 2:
         names = ", ".join(map(_symbol_name, sorted(places)))
         raise InputError(f"the drawing has too many symbols ({names}); {_SETTLE}")
-    _refuse_look_alikes(places, marked, delimited, leaper)
+    _refuse_pictures(places, marked, delimited, leaper)
     # A blank can be a square only as an empty cell, and only where nothing else looks like one.
     blank_may_be_square = delimited and places.keys() <= {BLANK} | CROSSES | SURE_HOLES
     candidates = [symbol for symbol in places if symbol or blank_may_be_square]
@@ -317,12 +316,7 @@ def _square_symbol(
     raise InputError(f"either {one} or {other} could be the squares of this drawing; {_SETTLE}")
 
 
-def _refuse_look_alikes(
-    places: Mapping[str, list[Square]],
-    marked: Sequence[Square],
-    delimited: bool,
-    leaper: Piece,
-) -> None:
+def _refuse_pictures(places: Places, marked: list[Square], delimited: bool, leaper: Piece) -> None:
     """Some pictures use the symbols of a drawing to mean something else."""
     if places.keys() == {"-1"} and len(marked) > 2:
         raise InputError(f"'-1' could be an unknown step or a hole; {_SETTLE}")

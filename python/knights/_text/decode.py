@@ -16,6 +16,7 @@ _LOOK_ALIKES = {
     ",": "\N{IDEOGRAPHIC COMMA}",
     ".": "\N{IDEOGRAPHIC FULL STOP}·•",
     "x": "×✕✗",
+    "\N{LATIN LETTER GLOTTAL STOP}": "\ufffd",  # Bytes that are not UTF-8 are mostly in words.
     '"': "“”\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}",
     "\n": "\x85\N{LINE SEPARATOR}\N{PARAGRAPH SEPARATOR}",
 }
@@ -40,12 +41,10 @@ def decode(source: object, limit: int = MAX_BYTES) -> str:
     if not text.isascii():
         text = text.translate({ord(character): _plain(character) for character in set(text)})
     if "\x1b" in text:
-        text = re.sub(r"\x1b\[[0-9;]{0,40}m", "", text)  # a terminal's colours
+        text = re.sub(r"\x1b\[[0-9;]{0,40}[mHJK]", "", text)  # a terminal's colours and clearing
     text = text.rstrip("\0\x1a")
     if "\0" in text:
         raise InputError("this is not a text file; save a spreadsheet as CSV, and text as UTF-8")
-    if "\ufffd" in text and re.search(r"(?m)^[^a-zA-Z\n\ufffd]*+\ufffd[^a-zA-Z\n]*+$", text):
-        raise InputError("the text is not UTF-8; save it as that")  # A garbled word does no harm.
     if re.search(rf"[\[{{(](?:\s*+[\[{{(]){{{MAX_NESTING}}}", text):
         raise nested_too_deeply()
     return text

@@ -26,15 +26,16 @@ _PLAIN = "0123456789 ,.|"  # a line of these has no words
 _MOST_CUTS = 32
 _SURE, _RIGHT = 3, 4  # the two highest values of `_merit`
 _EMPTY = -1  # which is also how many programs mark a square that they never came to
-_UNVISITED = r"(?i)0+|-1|[^\w\s#]+|_+|null|none|nan|n/?a"
+_UNVISITED = r"(?i)0+|-1|[^\w\s#]+|_+|x+|null|none|nan|n/?a"
 _HOLES = frozenset("#■█")  # the marks that mean nothing else
 
 
 def read_grids(passages: list[Passage], given: Given) -> tuple[list[Reading], list[Passage]]:
     """Also gives the passages that are not *frames*, which show a later grid as it was before."""
-    paragraphs, frames, readings = list(tokens.paragraphs_of(_rows_of(passages))), set[int](), []
+    paragraphs = list(_paragraphs_of(passages, given.board))
+    frames, readings = set[int](), []
     for rows, later in itertools.pairwise(paragraphs):
-        frames.update(row.passage for row in (rows if _is_frame(rows, later) else ()))
+        frames.update(row.passage for row in (rows if _is_frame(rows, later, given) else ()))
     paragraphs = [rows for rows in paragraphs if rows[-1].passage not in frames]
     if paragraphs[1:] and any(len(it) > 2 and len(it[1].tokens()) > 2 for it in paragraphs):
         # Beside a real grid, lone numbers and empty boards are of no interest.
@@ -47,7 +48,18 @@ def read_grids(passages: list[Passage], given: Given) -> tuple[list[Reading], li
     return readings, [passage for at, passage in enumerate(passages) if at not in frames]
 
 
-def _is_frame(rows: list[Line], later: list[Line]) -> bool:
+def _paragraphs_of(passages: list[Passage], board: Board | None) -> Iterator[list[Line]]:
+    """A known board also tells apart grids with no more than a lone number between them."""
+    for rows in tokens.paragraphs_of(_rows_of(passages)):
+        full = [row for row in rows if row.tokens()[1:]] if board and rows[board.rows :] else []
+        widths = {len(row.tokens()) for row in full}
+        if board and widths == {board.cols} and len(full) % board.rows == 0:
+            yield from (full[at : at + board.rows] for at in range(0, len(full), board.rows))
+        else:
+            yield rows
+
+
+def _is_frame(rows: list[Line], later: list[Line], given: Given) -> bool:
     """Whether the later grid is this unfinished one after a move, or after moves are taken back."""
     if len(rows) != len(later) or len(rows) < 2:
         return False
@@ -55,8 +67,8 @@ def _is_frame(rows: list[Line], later: list[Line]) -> bool:
         {(step, at) for at, row in enumerate(grid) for step in steps_among(row.tokens())}
         for grid in (rows, later)
     )
-    is_unfinished = len(old) < max(len(new), sum(len(row.tokens()) for row in rows) - 1)
-    return is_unfinished and new - old <= {max(new, default=None)}
+    is_next = new != old and len(new - old) <= 1
+    return is_next and (len(old) < FEW or any(it.is_unfinished for it in _read_rows(rows, given)))
 
 
 def _stacked(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
@@ -124,10 +136,11 @@ def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
 
     while len(rows) > 2 and worth(edge := min((0, -1), key=worth))[0] < FEW:
         cut, rows = rows[edge], rows[1:] if edge == 0 else rows[:-1]
-        is_as_long = len(cut.tokens()) == len(rows[edge].tokens())
-        if is_as_long and any(re.fullmatch(_UNVISITED, cell) for cell in cut.tokens()):
+        cells, steps = cut.tokens(), steps_among(cut.tokens())
+        is_row = len(cells) == len(rows[edge].tokens()) and all(times[it] == 1 for it in steps)
+        if is_row and any(re.fullmatch(_UNVISITED, cell) for cell in cells):
             return  # It has unvisited squares, and what is left could pass for a smaller tour.
-        times -= Counter(steps_among(cut.tokens()))
+        times -= Counter(steps)
         if cut.passage != rows[edge].passage:  # a passage is read whole, or not at all
             yield rows
 
@@ -217,7 +230,7 @@ def _steps_of_row(cells: list[str], line: int) -> Numbers:
 def _step_in(cell: str, line: int) -> int:
     if (step := number_in(cell)) is not None:
         return step
-    if re.fullmatch(rf"{_UNVISITED}|[#x]*|h", cell):
+    if re.fullmatch(rf"{_UNVISITED}|#*|h", cell):
         return _EMPTY
     raise InputError(f"line {line}: {shown(cell)} is neither a step number nor a hole (#)")
 

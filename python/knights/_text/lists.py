@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def _is_plausible(tour: list[Passage], given: Given) -> bool:
 
 def _tours_in(passages: list[Passage], notes: set[Passage], least: int) -> Iterator[list[Passage]]:
     spare: list[Passage] = []
-    for group in until_repeated(passages, lambda it: set() if it in notes else _keys([it]), least):
+    for group in until_repeated(passages, lambda it: _keys(_pairs_of({it} - notes)), least):
         yield (tour := _without_idle_notes(spare + group, notes))
         spare = [it for it in group if it.line > tour[-1].line]  # notes that may head the next
 
@@ -82,21 +82,21 @@ def _without_idle_notes(group: list[Passage], notes: set[Passage]) -> list[Passa
     body = [passage for passage in group if passage not in notes]
     if len(body) == len(group):
         return body
-    pairs, known, top = _pairs_of(body), _keys(body), body[0].line
+    known, top = _keys(pairs := _pairs_of(body)), body[0].line
     for note in sorted(notes.intersection(group), key=lambda note: abs(note.line - top)):
         named = _pairs_of([note])
         is_inside = (named <= pairs.max(axis=0)).all() and named.min() >= min(1, pairs.min())
         is_returned_to = note.line < top and named.tolist() == pairs[-1:].tolist()
         is_start = is_returned_to and not re.search(_ENDING, note.text)
-        if is_start or (is_inside and _keys([note]) - known):
+        if is_start or (is_inside and _keys(named) - known):
             note.rest = "".join(re.findall(r"(?:[0-9]+\. *)?\0", note.rest))  # no stray numbers
-            known |= _keys([note])
+            known |= _keys(named)
             body.append(note)
     return sorted(body, key=lambda passage: passage.line)
 
 
-def _keys(passages: list[Passage]) -> set[int]:
-    return set(_keys_of(_pairs_of(passages)).tolist())
+def _keys(pairs: Numbers) -> set[int]:
+    return set(((pairs[:, 0] << 32) + pairs[:, 1]).tolist())
 
 
 def read_pairs(
@@ -164,19 +164,15 @@ def _in_order(pairs: Numbers, rest: str) -> tuple[Numbers, str]:
     return pairs, "step {1} follows step {0}".format(*steps[at[follows.argmin() :][:2]])
 
 
-def _pairs_of(passages: list[Passage]) -> Numbers:
+def _pairs_of(passages: Iterable[Passage]) -> Numbers:
     return np.frombuffer(b"".join(it.numbers for it in passages), np.int64).reshape(-1, 2)
-
-
-def _keys_of(pairs: Numbers) -> Numbers:
-    return (pairs[:, 0] << 32) + pairs[:, 1]
 
 
 def _base_of(pairs: Numbers, board: Board | None) -> int:
     """Whether the pairs count from 0 or from 1. In a long list, a lone 0 is a slip."""
     if board and board.holes:  # which may leave no square in the first row or column
-        squares = _keys_of(np.argwhere(presence(board)))
-        return max((1, 0), key=lambda base: int(np.isin(_keys_of(pairs - base), squares).sum()))
+        squares = _keys(np.argwhere(presence(board)))
+        return max((1, 0), key=lambda base: len(_keys(pairs - base) & squares))
     zeros = np.count_nonzero(pairs == 0)
     return 1 if zeros == 0 or (zeros == 1 and len(pairs) >= _SHORTEST_TOUR) else 0
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from knights._errors import InputError
-from knights._model.board import Board, Wrap
+from knights._model.board import WRAPS, Board
 from knights._model.piece import KNIGHT, name_of, read_piece
 from knights._model.problem import Problem
 from knights._model.squares import Square
@@ -14,11 +14,7 @@ from knights._text.reading import Given
 KEY = "# is a hole"  # a line that settles what a drawing in . and # means
 SOLUTIONS = "Solutions, with the clues in brackets"  # the line that ends the puzzles on a sheet
 
-_JOINED: dict[Wrap, str] = {
-    "left-right": "left or right edge",
-    "top-bottom": "top or bottom edge",
-    "torus": "edges",
-}
+_JOINED = dict(zip(WRAPS, ("left or right edge", "top or bottom edge", "edges"), strict=True))
 
 
 def puzzle_text(board: Board, clues: Mapping[int, Square]) -> str:
@@ -54,21 +50,21 @@ def with_rules(given: Given, text: str) -> Given:
     def said(words: str) -> re.Match[str] | None:
         return re.search(words.replace(" ", r"\W+"), text)
 
-    if not (
-        rules := said(r"numbers 1 to ([0-9]{1,9}) each a (?s:(.{1,999}?)) from the one before")
-    ):
-        return given
+    is_closed = said(r"tour is closed(?:\.|: [0-9]+ is a move from 1)") is not None
+    wrap = next((wrap for wrap, edges in _JOINED.items() if said(f"may cross the {edges}")), None)
+    rules = said(r"numbers 1 to ([0-9]{1,9}) each a (?s:(.{1,999}?)) from the one before")
+    if rules is None:
+        return given._replace(wrap=given.wrap or wrap, closed=given.closed or is_closed)
     leaps = [",".join(leap) for leap in re.findall(r"([0-9]+)\s+by\s+([0-9]+)", rules[2])]
     leaper = read_piece(leaps or re.findall(r"^\w*", rules[2]))
-    wrap = next((wrap for wrap, edges in _JOINED.items() if said(f"may cross the {edges}")), None)
     told = (given.board.leapers, given.board.wrap) if given.board else (given.leaper, given.wrap)
     if told[0] not in (None, leaper) or (told[1] != wrap and (told[1] or given.board)):
         raise InputError(
             f"the puzzle's rules are for the {name_of(leaper)} on a {wrap or 'plain'} board; "
             "leave out the --leaper, --wrap or --board that contradicts them"
         )
-    closed = given.closed or said("tour is closed [0-9]+ is a move from 1") is not None
-    return given._replace(leaper=leaper, wrap=wrap, closed=closed, size=int(rules[1]))
+    closed, size = given.closed or is_closed, int(rules[1])
+    return given._replace(leaper=leaper, wrap=wrap, closed=closed, size=size)
 
 
 def sheet_text(puzzles: Sequence[tuple[Mapping[int, Square], Tour]], title: str, rules: str) -> str:

@@ -39,6 +39,7 @@ def read_tours(
     given = with_rules(given, text)
     records, text = read_records(text, given) if are_records(text) else ([], text)
     grids, passages = read_grids(passages_of(tidy(text)), given)
+    may_be_one_square = given.board or (given.hole_marks and re.fullmatch(r"[1.,\s]+", text))
     del text  # to save memory
     unread = _unread(passages, [grid for grid in grids if grid.is_sure])
     tours = [grid for grid in grids if grid.tour]
@@ -46,9 +47,10 @@ def read_tours(
     sure = records + [reading for reading in grids + lists if reading.is_sure]
     sure = _with_numerals(sure, passages, given)
     readings = sorted(sure or max(lists, grids, key=_extent), key=lambda reading: reading.line)
-    if not readings:
+    names_a_square = all(it.tour and len(it.tour) == 1 for it in readings)  # as in `Start: a1`
+    if not readings or (names_a_square and not (records or may_be_one_square)):
         raise InputError(
-            "the text holds no tour: write a grid of step numbers, or a list of squares such as "
+            "the text holds no tour: write, in UTF-8, a grid of step numbers or a list such as "
             "a1 b3 c5 or 1,1 2,3 3,5" + "; other forms need the board (--board)" * (not given.board)
         )
     doubts = _doubts_about(_unread(passages, readings), readings, note)
@@ -64,11 +66,11 @@ def _with_numerals(sure: list[Reading], passages: list[Passage], given: Given) -
     """Bare numbers may explain what is left, or a faulty reading that is no grid of the board."""
     board = given.board or next((it.tour.board for it in sure if it.tour), None)
     unread = _unread(passages, [it for it in sure if it.tour or "numbered from" in it.form])
-    owners, added = {passage: it for it in sure for passage in it.passages}, []
+    owners, added = {passage: it for it in sure if "list" in it.form for passage in it.passages}, []
     for reading in read_numerals(unread, passages, board) if board else ():
-        own, is_legal = set(reading.passages), reading.tour or reading.is_unfinished
-        rivals = {id(it): it for it in map(owners.get, own) if it}.values()
-        if all(own.issuperset(it.passages) and (is_legal or not it.board) for it in rivals):
+        rivals = {id(it): it.passages for it in map(owners.get, reading.passages) if it}
+        is_legal = reading.tour or reading.is_unfinished
+        if all(is_legal and set(reading.passages).issuperset(it) for it in rivals.values()):
             added.append(reading)
     taken = {passage for reading in added for passage in reading.passages}
     return [reading for reading in sure if taken.isdisjoint(reading.passages)] + added

@@ -10,7 +10,7 @@ from knights._errors import InputError
 from knights._model.attempt import Attempt
 from knights._model.board import MAX_ARRAY_CELLS, Board, Wrap, shifts_of
 from knights._model.piece import KNIGHT, Piece
-from knights._model.squares import Square
+from knights._model.squares import Square, SquareLike
 from knights._model.tour import Tour
 from knights._text.decode import InputTooLarge
 from knights._text.passages import FEW, Passage
@@ -29,14 +29,7 @@ class Given(NamedTuple):
     size: int | None = None  # how many squares a puzzle's rules say that there are
     hole_marks: str = ""  # that are holes in a grid with no other mark, as `#` always is
 
-    def board_for(
-        self,
-        rows: int,
-        cols: int,
-        holes: Sequence[Square] = (),
-        leaper: Piece = KNIGHT,
-        wrap: Wrap | None = None,
-    ) -> Board:
+    def board_for(self, rows: int, cols: int, holes: Sequence[Square] = ()) -> Board:
         """The board to hold a tour to, when the text itself suggests these."""
         if self.board is not None:
             return self.board
@@ -45,8 +38,8 @@ class Given(NamedTuple):
                 f"the squares span a {rows}x{cols} board, "
                 f"but the limit is {MAX_ARRAY_CELLS:,} squares"
             )
-        leaper, wrap = self.leaper or leaper, self.wrap or wrap
-        return Board(rows, cols, holes=[*holes, *self.holes], leaper=leaper, wrap=wrap)
+        every_hole: list[SquareLike] = [*holes, *self.holes]
+        return Board(rows, cols, holes=every_hole, leaper=self.leaper or KNIGHT, wrap=self.wrap)
 
 
 class Reading(NamedTuple):

@@ -70,9 +70,8 @@ def _board_of(record: dict[str, Any], given: Given) -> Board:
         raise InputError('"cols" must be a number, and "squares" a list of [row, col] pairs')
     options = {key: record[key] for key in ("holes", "leaper", "wrap") if key in record}
     stated = Board(record["rows"], record["cols"], **options)
-    return given.board_for(
-        stated.rows, stated.cols, list(stated.holes), stated.leapers, stated.wrap
-    )
+    given = given._replace(leaper=given.leaper or stated.leapers, wrap=given.wrap or stated.wrap)
+    return given.board_for(stated.rows, stated.cols, list(stated.holes))
 
 
 def _path_of(squares: object, board: Board) -> Numbers:

@@ -34,6 +34,7 @@ _NESTED = rf"{_OPEN}\s*+(?:{_GROUP}(?:[\s,]*+{_GROUP})*+|{_CUT_SHORT})"
 _ROW_GROUP = rf"(?={_OPEN}\s*+[^\s,\[\]{{}}()]*+\s*+{_INNER}){_GROUP}"  # with more than one cell
 _ROWS = rf"{_ROW_GROUP}(?:[ \t,{_FOLD}]*+{_ROW_GROUP})++"
 _BETWEEN = rf"{_CLOSE}[\s,]*+{_OPEN}"
+_RULED = r"\|.*--|--.*\|"
 _ONES = frozenset(["1", "01", "001", "0001", "1.", "1.0"])
 _SPARSEST = 50  # cells for each character of text; a table that is emptier still is a mistake
 
@@ -106,10 +107,11 @@ def paragraphs_of(
     rows: list[Line] = []
     before, after = Line(0, ""), "blank"
     for line in lines:
-        if is_rule(text := line.text) and text.strip(drawn + " "):
+        if is_rule(text := line.text) and (text.strip(drawn + " |") or re.search(_RULED, text)):
             continue
         bare = text.translate(_BRACKETS_TO_SPACES)
-        line = line if bare == text else line._replace(text=bare if bare.strip(" ,;") else "")
+        is_brackets = bare != text and not bare.strip(" ,;") and bare.count(",") < 2  # as in `],`
+        line = line._replace(text="" if is_brackets else bare)
         tokens = line.tokens()
         is_row = "".join(tokens).isdecimal() or all(map(belongs, set(tokens)))
         if (is_row and line.text.strip(" ")) or (rows and _is_mistyped_row(line, before, belongs)):
@@ -200,10 +202,9 @@ def _split_at_delimiters(rows: list[Line]) -> Table | None:
         filled = [len(row) - row.count("") for row in cells]
         if filled != [len(row.tokens()) for row in rows]:
             continue  # it does not part every cell from the next, so it is only a frame
-        if delimiter == "|":
-            for edge in (0, -1):
-                if all(len(row) > 1 and not row[edge] for row in cells):
-                    cells = [row[1:] if edge == 0 else row[:-1] for row in cells]
+        left, right = ([row[edge] for row in cells] for edge in (0, -1))
+        if delimiter == "|" and all(is_axis(it, least=2) or not any(it) for it in (left, right)):
+            cells = [row[not any(left) : None if any(right) else -1] for row in cells]  # a frame
         return _squared_off(cells, rows)
     return None
 
@@ -265,7 +266,8 @@ def without_side_labels(table: Table, numeric: bool = True) -> Table:
         col = filled[edge]
         labels = [row[col] for row in table.cells if any(row)]
         if is_axis(labels, numeric, 2 if table.heads else 3):
-            is_marked = all(row[col + 1 : col + 2] == ["-"] for row in table.cells)  # 8 - 1 4 7
+            dashes = {(*it[col + 1 : col + 2], it.count("-")) for it in table.cells}
+            is_marked = dashes == {("-", 1)}  # 8 - 1 4 7
             kept = slice(col + 1 + is_marked, None) if edge == 0 else slice(col)
             table = table._replace(cells=[row[kept] for row in table.cells])
             if "".join(table.heads).isalpha():
