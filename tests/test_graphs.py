@@ -14,8 +14,9 @@ from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, g
 
 pytestmark = pytest.mark.kernel
 
-PETERSEN = {at: [(at + 1) % 5, at + 5] for at in range(5)} | {
-    at + 5: [(at + 2) % 5 + 5] for at in range(5)
+CALLS = [getattr(graphs, name) for name in graphs.__all__]
+PETERSEN = {at: [(at + 1) % 5, (at - 1) % 5, at + 5] for at in range(5)} | {
+    at + 5: [(at + 2) % 5 + 5, (at - 2) % 5 + 5, at] for at in range(5)
 }
 
 
@@ -37,7 +38,8 @@ def clique(vertices):
 
 
 def wheel(spokes):
-    return {at: [(at + 1) % spokes, "hub"] for at in range(spokes)} | {"hub": []}
+    rim = {at: [(at + 1) % spokes, (at - 1) % spokes, "hub"] for at in range(spokes)}
+    return rim | {"hub": list(rim)}
 
 
 def box(*sides):
@@ -72,18 +74,19 @@ def test_every_answer_is_that_of_the_permutations(problem, backend):
     expected = [path for path in permutations(graph) if is_tour(graph, path, **wishes)]
     if wishes == {"start": None, "end": None, "closed": True, "clues": {}}:
         expected = [path for path in expected if path[0] == 0 and path[1] < path[-1]]
-    assert sorted(graphs.iter_tours(graph, **wishes, backend=backend)) == expected
+    options = wishes | {"directed": False, "backend": backend}
+    assert sorted(graphs.iter_tours(graph, **options)) == expected
     for method in ["auto", "backtrack"] + ["sweep"] * (not wishes["clues"]):
-        assert graphs.count_tours(graph, **wishes, method=method, backend=backend) == len(expected)
+        assert graphs.count_tours(graph, **options, method=method) == len(expected)
     if expected:
-        assert is_tour(graph, graphs.find_tour(graph, **wishes, backend=backend), **wishes)
+        assert is_tour(graph, graphs.find_tour(graph, **options), **wishes)
     else:
         with pytest.raises(NoTourError):
-            graphs.find_tour(graph, **wishes, backend=backend)
+            graphs.find_tour(graph, **options)
 
 
 @pytest.mark.parametrize(
-    ("graph", "tours"), [({"a": []}, [("a",)]), ({"a": "b", "b": ""}, [("a", "b"), ("b", "a")])]
+    ("graph", "tours"), [({"a": []}, [("a",)]), ({"a": "b", "b": "a"}, [("a", "b"), ("b", "a")])]
 )
 def test_the_smallest_graphs(graph, tours, backend):
     assert list(graphs.iter_tours(graph, backend=backend)) == tours
@@ -93,7 +96,23 @@ def test_the_smallest_graphs(graph, tours, backend):
 
 def test_loops_repeats_and_vertices_that_are_only_neighbours():
     graph = {0: [0, "x", "x", (1, 2)], "x": iter([0, (1, 2)])}
-    assert list(graphs.iter_tours(graph, closed=True)) == [(0, "x", (1, 2))]
+    assert list(graphs.iter_tours(graph, closed=True, directed=False)) == [(0, "x", (1, 2))]
+
+
+@pytest.mark.parametrize("call", CALLS)
+@pytest.mark.parametrize(
+    ("graph", "words"),
+    [
+        ({0: [1, 2], 1: [2], 2: []}, "vertex 0 lists vertex 1"),
+        ({0: [1], 1: [0, 2], 2: [1, 0]}, "vertex 2 lists vertex 0"),
+        ({0: [1, 2], 1: [0, 2]}, "vertex 0 lists vertex 2"),
+    ],
+)
+def test_an_edge_from_one_side_alone_needs_directed_false(call, graph, words):
+    with pytest.raises(InputError, match=f"{words} .* directed=False"):
+        call(graph, closed=True)
+    answer = call(graph, closed=True, directed=False)
+    assert answer == 1 if call is graphs.count_tours else list(answer)
 
 
 @pytest.mark.parametrize("method", ["sweep", "backtrack"])
@@ -150,8 +169,9 @@ def test_networkx_graphs():
     networkx = pytest.importorskip("networkx")
     assert graphs.count_tours(networkx.dodecahedral_graph(), closed=True) == 30
     assert graphs.count_tours(networkx.MultiGraph([(0, 1), (0, 1), (1, 2), (2, 2)])) == 2
-    with pytest.raises(InputError, match="graph is directed"):
-        graphs.count_tours(networkx.DiGraph([(0, 1), (1, 0)]))
+    for directed in None, False:
+        with pytest.raises(InputError, match="graph is directed"):
+            graphs.count_tours(networkx.DiGraph([(0, 1), (1, 0)]), directed=directed)
 
 
 BOW_TIE = clique(range(19, 40)) | {at: range(20) for at in range(19)}
@@ -173,10 +193,10 @@ BOW_TIE = clique(range(19, 40)) | {at: range(20) for at in range(19)}
 )
 def test_reasons(graph, wishes, words):
     with pytest.raises(NoTourError, match=words):
-        graphs.find_tour(graph, **wishes)
+        graphs.find_tour(graph, **wishes, directed=False)
 
 
-@pytest.mark.parametrize("call", [graphs.count_tours, graphs.iter_tours, graphs.find_tour])
+@pytest.mark.parametrize("call", CALLS)
 @pytest.mark.parametrize(
     ("graph", "wishes", "words"),
     [
@@ -192,6 +212,8 @@ def test_reasons(graph, wishes, words):
         (PETERSEN, {"start": 0, "end": 0}, "start and end are both vertex 0"),
         (PETERSEN, {"clues": {11: 0}}, "from 1 to 10"),
         (PETERSEN, {"closed": "yes"}, "closed must be True or False"),
+        (PETERSEN, {"directed": "no"}, "directed must be True or False"),
+        (PETERSEN, {"directed": True}, "directed=True is not supported yet"),
     ],
 )
 def test_bad_arguments(call, graph, wishes, words):
@@ -211,5 +233,5 @@ def test_a_work_folder_belongs_to_one_graph(tmp_path):
 
 
 def test_the_module_needs_no_import_of_its_own():
-    code = "import knights; print(knights.graphs.count_tours({0: [1]}))"
+    code = "import knights; print(knights.graphs.count_tours({0: [1], 1: [0]}))"
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"2"]

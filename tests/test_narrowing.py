@@ -22,7 +22,7 @@ def shuffled(graph):
 
 
 def bare(graph):
-    labelled = LabelledGraph(shuffled(graph))
+    labelled = LabelledGraph(shuffled(graph), directed=False)
     return CycleGraph(labelled.size, labelled.edge_list())
 
 

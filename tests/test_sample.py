@@ -267,13 +267,14 @@ def test_graphs(way):
     graph = {f"v{v}": [f"v{u}" for u in chance.sample(range(9), 3)] for v in range(9)}
     graph["hub"] = list(graph)
     for case in {"closed": True}, {"start": "v0", "end": "v1"}, {"end": "hub", "closed": True}:
-        tours = dict.fromkeys(graphs.iter_tours(graph, **case), 1)
-        drawn = graphs.sample_tours(graph, **case, **way, count=8 * len(tours), seed=7)
+        tours = dict.fromkeys(graphs.iter_tours(graph, **case, directed=False), 1)
+        count = 8 * len(tours)
+        drawn = graphs.sample_tours(graph, **case, **way, directed=False, count=count, seed=7)
         assert abs(surprise(Counter(drawn), tours)) < 4
 
 
 def test_a_hub_with_more_edges_than_a_turn_takes(way):
-    wheel = {"hub": range(11)} | {v: [(v + 1) % 11] for v in range(11)}
+    wheel = {"hub": range(11)} | {v: [(v + 1) % 11, (v - 1) % 11, "hub"] for v in range(11)}
     tours = dict.fromkeys(graphs.iter_tours(wheel), 1)
     drawn = graphs.sample_tours(wheel, **way, count=8 * len(tours), seed=8)
     assert abs(surprise(Counter(drawn), tours)) < 4
@@ -281,10 +282,11 @@ def test_a_hub_with_more_edges_than_a_turn_takes(way):
 
 def test_the_smallest_graphs_and_clues_on_a_graph():
     assert graphs.sample_tours({"a": []}, count=2) == [("a",), ("a",)]
-    assert set(graphs.sample_tours({1: [2]}, count=40, method="sweep", seed=0)) == {(1, 2), (2, 1)}
+    pair = {1: [2], 2: [1]}
+    assert set(graphs.sample_tours(pair, count=40, method="sweep", seed=0)) == {(1, 2), (2, 1)}
     with pytest.raises(NoTourError, match="three"):
-        graphs.sample_tours({1: [2]}, closed=True)
-    square = {1: [2], 2: [3], 3: [4], 4: [1]}
+        graphs.sample_tours(pair, closed=True)
+    square = {1: [2, 4], 2: [3, 1], 3: [4, 2], 4: [1, 3]}
     drawn = graphs.sample_tours(square, clues={2: 1}, count=40, seed=0)
     assert set(drawn) == {(2, 1, 4, 3), (4, 1, 2, 3)}
 
@@ -304,7 +306,7 @@ def test_the_smallest_graphs_and_clues_on_a_graph():
     ids=lambda keywords: next(iter(keywords)),
 )
 def test_bad_keywords(keywords):
-    for call, subject in (sample_tours, 5), (graphs.sample_tours, {1: [2]}):
+    for call, subject in (sample_tours, 5), (graphs.sample_tours, {1: [2], 2: [1]}):
         with pytest.raises(InputError, match=next(iter(keywords))):
             call(subject, **keywords)
 

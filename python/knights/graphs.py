@@ -2,14 +2,15 @@
 
 >>> from knights import graphs
 >>> house = {"roof": ["a", "b"], "a": ["b", "c"], "b": ["d"], "c": ["d"]}
->>> graphs.count_tours(house, start="roof")
+>>> graphs.count_tours(house, start="roof", directed=False)
 4
->>> list(graphs.iter_tours(house, closed=True))
+>>> list(graphs.iter_tours(house, closed=True, directed=False))
 [('roof', 'a', 'c', 'd', 'b')]
 
 A graph maps each vertex to its neighbours, as a dict or a networkx graph does. Vertices are any
-hashable values. An edge listed from one side alone is still an edge, and loops and repeats are
-ignored. A tour is a tuple of vertices, and the keywords mean what they do for a board.
+hashable values, and loops and repeats are ignored. An edge that is listed from one side alone might
+be meant as an arc, so it is an `InputError` unless `directed=False` says that it goes both ways.
+A tour is a tuple of vertices, and the other keywords mean what they do for a board.
 """
 
 import os
@@ -55,6 +56,7 @@ def count_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    directed: bool | None = None,
     method: Method = "auto",
     backend: BackendChoice = "auto",
     threads: int | None = None,
@@ -69,7 +71,7 @@ def count_tours(
     A tour has a direction, but with `closed=True` and no start, end or clue, each cycle counts
     once. A graph too wide to sweep and too large to search raises `LimitError`.
     """
-    labelled = LabelledGraph(graph)
+    labelled = LabelledGraph(graph, directed)
     problem = problem_on(labelled, start, end, closed, clues)
     settings = make_settings(method, backend, threads, timeout, memory, workdir, executor)
     return count_on_graph(labelled, problem, settings, progress)
@@ -83,6 +85,7 @@ def sample_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    directed: bool | None = None,
     seed: int | None = None,
     method: Method = "auto",
     backend: BackendChoice = "auto",
@@ -94,7 +97,7 @@ def sample_tours(
     executor: None = None,
 ) -> list[tuple[Vertex, ...]]:
     """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`."""
-    labelled = LabelledGraph(graph)
+    labelled = LabelledGraph(graph, directed)
     problem = problem_on(labelled, start, end, closed, clues)
     request = make_request(
         count, seed, method, backend, threads, timeout, memory, workdir, executor
@@ -109,6 +112,7 @@ def iter_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    directed: bool | None = None,
     order: MoveOrder = "warnsdorff",
     timeout: float | None = None,
     backend: BackendChoice = "auto",
@@ -117,7 +121,7 @@ def iter_tours(
 
     Starts come in the graph's own order, and the order of each vertex's neighbours settles ties.
     """
-    labelled = LabelledGraph(graph)
+    labelled = LabelledGraph(graph, directed)
     problem = problem_on(labelled, start, end, closed, clues)
     order = check_choice("order", order, MOVE_ORDERS)
     deadline, chosen = Deadline(timeout), choose_backend(backend)
@@ -134,6 +138,7 @@ def find_tour(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    directed: bool | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     backend: BackendChoice = "auto",
@@ -142,7 +147,7 @@ def find_tour(
     from knights._find.disproof import disprove
     from knights._find.ladder import climb_on_graph
 
-    labelled = LabelledGraph(graph)
+    labelled = LabelledGraph(graph, directed)
     problem = problem_on(labelled, start, end, closed, clues)
     context = make_context(seed, Deadline(timeout), choose_backend(backend))
     if reason := graph_obstacle(labelled, problem):

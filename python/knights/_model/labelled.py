@@ -21,7 +21,9 @@ _MOST_ENTRIES = 1 << 27  # in the table of neighbours, which is as wide as the l
 class LabelledGraph(Graph):
     """The vertices are numbered in the order in which the caller's graph has them."""
 
-    def __init__(self, graph: object) -> None:
+    def __init__(self, graph: object, directed: object) -> None:
+        if directed is not None and check_flag("directed", directed):
+            raise InputError("directed=True is not supported yet: every edge must go both ways")
         listed = _read_lists(graph)
         self.labels: list[Any] = list(listed)
         self._numbers = {label: vertex for vertex, label in enumerate(listed)}
@@ -30,6 +32,12 @@ class LabelledGraph(Graph):
         for vertex, others in enumerate(around):
             others.pop(vertex, None)
             for other in others:
+                if directed is None and vertex not in around[other]:
+                    raise InputError(
+                        f"{self.name(vertex)} lists {self.name(other)} as a neighbour, but not the "
+                        "other way round. If every edge goes both ways, give directed=False; "
+                        "one-way edges are not supported yet"
+                    )
                 around[other][vertex] = None
         self.lists = [list(others) for others in around]  # each vertex's neighbours
         self.size, self.width = len(around), max(map(len, around))
