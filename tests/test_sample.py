@@ -300,8 +300,6 @@ def test_the_smallest_graphs_and_clues_on_a_graph():
         {"seed": "one"},
         {"seed": -1},
         {"progress": 3},
-        {"workdir": "folder"},
-        {"executor": object()},
     ],
     ids=lambda keywords: next(iter(keywords)),
 )

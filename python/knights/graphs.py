@@ -93,15 +93,11 @@ def sample_tours(
     progress: Progress = None,
     timeout: float | None = None,
     memory: int | str | None = None,
-    workdir: None = None,
-    executor: None = None,
 ) -> list[tuple[Vertex, ...]]:
     """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`."""
     labelled = LabelledGraph(graph, directed)
     problem = problem_on(labelled, start, end, closed, clues)
-    request = make_request(
-        count, seed, method, backend, threads, timeout, memory, workdir, executor
-    )
+    request = make_request(count, seed, method, backend, threads, timeout, memory)
     return sample_on_graph(labelled, problem, request, progress)
 
 

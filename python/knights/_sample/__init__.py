@@ -39,14 +39,12 @@ def sample_tours(
     progress: Progress = None,
     timeout: float | None = None,
     memory: int | str | None = None,
-    workdir: None = None,
-    executor: None = None,
 ) -> list[Tour]:
     """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`.
 
-    It takes a little longer than `count_tours`, whose keywords it shares, and thousands of tours
-    cost hardly more than one. The same `seed` gives the same sample for the same version, back
-    end, `threads` and `memory`; with none, each call differs.
+    It takes a little longer than `count_tours`, whose keywords it shares but for `workdir` and
+    `executor`, and thousands of tours cost hardly more than one. The same `seed` gives the same
+    sample for the same version, back end, `threads` and `memory`; with none, each call differs.
 
     >>> tours = sample_tours(6, closed=True, count=100)
     >>> len(tours), all(tour.is_closed for tour in tours)
@@ -54,13 +52,11 @@ def sample_tours(
 
     Raises:
         NoTourError: there is no such tour.
-        InputError: an argument is bad. A `workdir` or an `executor` cannot be used.
+        InputError: an argument is bad.
         LimitError: the count, or the sample itself, would not fit.
     """
     problem = make_problem(board, start, end, closed, clues)
-    request = make_request(
-        count, seed, method, backend, threads, timeout, memory, workdir, executor
-    )
+    request = make_request(count, seed, method, backend, threads, timeout, memory)
     return sample_problem(problem, request, progress)
 
 

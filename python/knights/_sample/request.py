@@ -3,7 +3,6 @@
 import random
 from typing import NamedTuple
 
-from knights._errors import InputError
 from knights._run.allowance import ALLOW_MORE
 from knights._run.checks import check_integer, shown
 from knights._run.lottery import Lottery
@@ -39,15 +38,7 @@ def make_request(
     threads: object,
     timeout: object,
     memory: object,
-    workdir: object = None,
-    executor: object = None,
 ) -> Request:
-    for name, value in (("a workdir", workdir), ("an executor", executor)):
-        if value is not None:
-            raise InputError(
-                f"a sample cannot use {name}: it walks back through layers that are in this "
-                "process's memory. With a low memory=, it is drawn in slices"
-            )
     return Request(
         check_integer("count", count, least=0),
         random.Random(None if seed is None else check_integer("seed", seed, least=0)),
