@@ -35,9 +35,9 @@ GIB = 1 << 30
 def draw(slicing, bounds, dice):
     """A slice, its plan, and the chance that it had."""
     piece, chance = slicing.halves.whole, 1.0
-    while bounds.excess(slicing.plan(piece)) > 1 and ANY in piece.degrees:
-        parts = [part for part in slicing.parts(piece) if slicing.plan(part)]
-        seconds = {part: slicing.plan(part).seconds for part in parts}
+    while bounds.excess(slicing.share(piece, bounds)) > 1 and ANY in piece.degrees:
+        parts = [part for part in slicing.parts(piece) if slicing.share(part, bounds)]
+        seconds = {part: slicing.share(part, bounds).seconds for part in parts}
         [piece] = dice.choices(parts, seconds.values())
         chance *= seconds[piece] / sum(seconds.values())
     return piece, slicing.plan(piece), chance
@@ -65,9 +65,9 @@ def main():
     survey = slicing.survey(Bounds(1, planned.allowance().room))
     if survey is None:
         parser.error("no slices are small enough; allow more --worker-memory")
-    hours = sum(share.times * share.plan.seconds for share in survey) / 3600
+    hours = sum(share.times * share.seconds for share in survey) / 3600
     slices = sum(share.times for share in survey)
-    largest = max(share.plan.memory(1) for share in survey) / GIB
+    largest = max(share.memory for share in survey) / GIB
     print(f"planned for workers: {slices:.0f} slices of up to {largest:.0f} GiB, {hours:.3g} hours")
 
     bounds, dice = Bounds(settings.threads, settings.allowance().room), random.Random(0)
@@ -77,7 +77,7 @@ def main():
         while time.monotonic() < stop:
             piece, plan, chance = draw(slicing, bounds, dice)
             count, seconds, began = 0, plan.seconds, time.process_time()
-            if fits := bounds.excess(plan) <= 1:
+            if fits := plan.memory(bounds.threads) <= bounds.memory:
                 count = piece.weight * count_slice(plan, dispatcher, lambda fraction: None)
                 seconds = time.process_time() - began
                 timed.append((seconds, plan.seconds))

@@ -165,10 +165,10 @@ class TestASecondSurvey:
 
     @pytest.mark.parametrize("finished", [1, 2])
     def test_counts_each_cycle_once(self, slicing, finished):
-        done = [piece for piece, _ in islice(slicing.slices(self.bounds(slicing, 0.9)), finished)]
+        done = [it.piece for it in islice(slicing.slices(self.bounds(slicing, 0.9)), finished)]
         smaller = self.bounds(slicing, 0.5)
         assert slicing.survey(smaller)
-        rest = [piece for piece, _ in slicing.slices(smaller, {piece.degrees for piece in done})]
+        rest = [it.piece for it in slicing.slices(smaller, {piece.degrees for piece in done})]
         assert rest
         assert tours_in(slicing.halves, done + rest) == COUNT
 

@@ -1,7 +1,6 @@
 """What a count would take on this machine, found without running it."""
 
 import time
-from contextlib import suppress
 
 from knights._count.method import choose_counter
 from knights._count.runs import without_clues
@@ -34,9 +33,7 @@ def _cost(problem: Problem, settings: Settings) -> Cost:
         return choose_counter(problem, settings).cost
     except LimitError:  # "auto" would refuse, but the question is what it would take
         method: Method = "backtrack" if without_clues(problem) is None else "sweep"
-    with suppress(LimitError):
-        return choose_counter(problem, settings._replace(method=method)).cost
-    return choose_counter(problem, settings._replace(method=method, memory=None)).cost
+    return choose_counter(problem, settings._replace(method=method)).cost
 
 
 def pace(settings: Settings) -> float:

@@ -40,7 +40,10 @@ class Allowance(NamedTuple):
     def enforce(self, advice: str, more: float = 0) -> None:
         """Stop a count that has outgrown its estimate, unless the process has room for `more`."""
         if memory_in_use() + more > self.total:
-            raise OutgrownError(
-                f"the count outgrew its estimate, and the {show_bytes(self.total)} of memory that "
-                f"it may use. {advice}"
-            )
+            raise self.outgrown(advice)
+
+    def outgrown(self, advice: str) -> OutgrownError:
+        return OutgrownError(
+            f"the count outgrew its estimate, and the {show_bytes(self.total)} of memory that "
+            f"it may use. {advice}"
+        )

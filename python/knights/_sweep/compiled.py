@@ -17,7 +17,7 @@ from knights._sweep.in_slices import InSlices
 from knights._sweep.limits import Limits
 from knights._sweep.on_disk import OnDisk
 from knights._sweep.planner import Planner
-from knights._sweep.slicing import Bounds, Share, Slicing
+from knights._sweep.slicing import Bounds, Slicing
 
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
@@ -133,7 +133,7 @@ class CompiledSweep:
         """What a slice may take, and how many run at once: the best first."""
         settings, room, whole = self._settings, self._limits.allowance.room, self._unsliced()
         patience = min(SAVE_SECONDS, settings.deadline.seconds / SLICES_PER_TIMEOUT)
-        plans = [share.plan for share in whole.survey]
+        plans = [whole.slicing.plan_of(share) for share in whole.survey]
         least = SHORTEST_SLICE * sum(plan.planning_seconds for plan in plans) or math.inf
         seconds = max(least, patience) if saves else math.inf
         if settings.executor is None:
@@ -156,10 +156,9 @@ class CompiledSweep:
             yield Bounds(1, memory, seconds), workers
 
     def _unsliced(self) -> InSlices:
-        slicing = self._halves()
-        whole = slicing.halves.whole
-        plan = slicing.plan(whole)
-        return InSlices(slicing, Bounds(1, math.inf), [Share(whole, plan, 1)] if plan else [])
+        slicing, bounds = self._halves(), Bounds(1, math.inf)
+        share = slicing.share(slicing.halves.whole, bounds)
+        return InSlices(slicing, bounds, [share] if share else [])
 
     def _halves(self) -> Slicing:
         self._slicing = self._slicing or self._planner.halves()

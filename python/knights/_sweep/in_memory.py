@@ -68,4 +68,7 @@ def count_slice(
 
 def sweep(half: Estimate, store: MemoryStore, dispatcher: Dispatcher, report: Report) -> None:
     todo = passes(half.plan, 0, (), half.sizes.of_chunk, lambda layer: 0)
-    run_passes(half.plan, todo, store, dispatcher, half.layer_seconds, report)
+    try:
+        run_passes(half.plan, todo, store, dispatcher, half.layer_seconds, report)
+    finally:
+        half.plan.unlink()

@@ -1,13 +1,14 @@
 """Counts slice after slice, here or on an executor, and keeps each result in any work folder."""
 
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from knights._errors import LimitError
-from knights._run.allowance import ALLOW_MORE, Allowance, OutgrownError
+from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES, Allowance, OutgrownError
 from knights._run.deadline import Deadline
 from knights._run.progress import Meter, Report
 from knights._run.settings import Settings
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
 # Of the estimate that a slice outgrew, for its parts and the slices after it. Another miss wastes
 # one slice, but on a long board a quarter less memory can mean thirty times the work.
 SHRINKING = 0.9
+ADVICE = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
+
+Results: TypeAlias = Generator[tuple[Share, int | None], None, None]  # None: it outgrew its memory
+CountAll: TypeAlias = Callable[[Iterable[Share]], Results]
 
 
 class Withdrawal(threading.Event):
@@ -44,8 +49,7 @@ class InSlices(NamedTuple):
 
     @property
     def memory(self) -> float:
-        each = max((share.plan.memory(self.bounds.threads) for share in self.survey), default=0)
-        return self.at_once * each
+        return self.at_once * max((share.memory for share in self.survey), default=0)
 
     @property
     def slice_count(self) -> int:
@@ -55,7 +59,7 @@ class InSlices(NamedTuple):
     def is_whole(self) -> bool:
         """Whether the count fits as it is."""
         return all(
-            share.piece == self.slicing.halves.whole and self.bounds.excess(share.plan) <= 1
+            share.piece == self.slicing.halves.whole and self.bounds.excess(share) <= 1
             for share in self.survey
         )
 
@@ -64,11 +68,12 @@ class InSlices(NamedTuple):
     ) -> int:
         halves = self.slicing.halves
         done = {} if folder is None else folder.open_slices(halves.split, self.slicing.settle())
+        meter = self._meter(done, report)
         if settings.executor is None:
-            results = self._here(done, settings.deadline, allowance, self._meter(done, report))
+            count_all = partial(self._here, settings.deadline, allowance, meter)
         else:
-            results = self._on_executor(done, settings, self._meter(done, report))
-        with closing(results):
+            count_all = partial(self._on_executor, settings, meter)
+        with closing(self._fitted(count_all, done, meter, allowance)) as results:
             for piece, count in results:
                 done[piece.degrees] = piece.weight * count
                 if folder is not None:
@@ -79,62 +84,83 @@ class InSlices(NamedTuple):
 
     def _meter(self, done: dict[str, int], report: Report) -> Meter:
         """It starts after the slices that are done. A survey may have only sampled them."""
-        before = [
-            self.slicing.plan(Slice(degrees)) for degrees in done if len(done) <= len(self.survey)
-        ]
-        spent = sum(plan.seconds for plan in before if plan is not None)
+        pieces = map(Slice, done if len(done) <= len(self.survey) else ())
+        before = (self.slicing.share(piece, self.bounds) for piece in pieces)
+        spent = sum(share.seconds for share in before if share is not None)
         spent = spent or self.seconds * len(done) / max(1, self.slice_count)
         return Meter(report, spent, self.seconds)
 
-    def _here(
-        self, done: dict[str, int], deadline: Deadline, allowance: Allowance, meter: Meter
+    def _fitted(
+        self, count_all: CountAll, done: dict[str, int], meter: Meter, allowance: Allowance
     ) -> Generator[tuple[Slice, int], None, None]:
-        bounds, threads = self.bounds, self.bounds.threads
-        advice = f"{ALLOW_MORE}, or keep the layers on disk with workdir= (--workdir)"
-        slices = self.slicing.slices(bounds, done)
-        with closing(Dispatcher(threads, None, deadline)) as dispatcher:
-            while due := next(slices, None):
-                piece, plan = due
-                on_overflow = partial(allowance.enforce, advice, more=threads * plan.stored.chunk)
-                room = allowance.room - plan.overhead(threads)
-                report = meter.next_part(plan.seconds)
-                try:
-                    yield piece, count_slice(plan, dispatcher, report, room, on_overflow)
-                except OutgrownError:
-                    bounds = bounds._replace(memory=SHRINKING * plan.memory(threads))
-                    dispatcher.tools.close()  # Its arena still holds all that memory.
-                    survey = self.slicing.can_cut(piece, bounds) and self.slicing.survey(bounds)
-                    if not survey:
-                        raise
-                    meter.start_again(plan.seconds, total_seconds(survey))
-                    slices = self.slicing.slices(bounds, done)
+        """Once a slice outgrows its memory, those begun finish, and the rest are cut finer."""
+        bounds, outgrown = self.bounds, list[Share]()
+        while True:
+            due = takewhile(lambda _: not outgrown, self.slicing.slices(bounds, set(done)))
+            with closing(count_all(due)) as results:
+                for share, count in results:
+                    if count is None:
+                        outgrown.append(share)
+                    else:
+                        yield share.piece, count
+            if not outgrown:
+                return
+            least = min(outgrown, key=lambda share: share.memory)
+            bounds = bounds._replace(memory=SHRINKING * least.memory)
+            survey = self.slicing.can_cut(least.piece, bounds) and self.slicing.survey(bounds)
+            if not survey:
+                raise allowance.outgrown(ADVICE)
+            meter.start_again(sum(share.seconds for share in outgrown), total_seconds(survey))
+            outgrown.clear()
 
-    def _on_executor(
-        self, done: dict[str, int], settings: Settings, meter: Meter
-    ) -> Generator[tuple[Slice, int], None, None]:
+    def _here(
+        self, deadline: Deadline, allowance: Allowance, meter: Meter, due: Iterable[Share]
+    ) -> Results:
+        with closing(Dispatcher(self.bounds.threads, None, deadline)) as dispatcher:
+            for share in due:
+                plan, report = self.slicing.plan_of(share), meter.next_part(share.seconds)
+                yield share, _count_within(allowance, plan, dispatcher, report)
+
+    def _on_executor(self, settings: Settings, meter: Meter, due: Iterable[Share]) -> Results:
         withdrawal, deadline = Withdrawal(), settings.deadline
-        calls = (
-            ((piece, plan), partial(_count_alone, plan, deadline.remaining(), withdrawal))
-            for piece, plan in self.slicing.slices(self.bounds, set(done))
-        )
+
+        def call(share: Share) -> Callable[[], int | None]:
+            plan = self.slicing.plan_of(share)
+            return partial(_count_alone, plan, self.bounds.memory, deadline.remaining(), withdrawal)
+
         with (
             closing(Dispatcher(self.at_once, settings.executor, deadline)) as dispatcher,
-            closing(dispatcher.each(calls)) as results,
+            closing(dispatcher.each((share, call(share)) for share in due)) as results,
         ):
             try:
-                for (piece, plan), count in results:
-                    yield piece, count
-                    meter.next_part(plan.seconds)(1)
+                for share, count in results:
+                    yield share, count
+                    meter.next_part(share.seconds)(count is not None)
             finally:
                 withdrawal.set()
 
 
-def _count_alone(plan: SlicePlan, timeout: float, withdrawal: Withdrawal) -> int:
+def _count_alone(
+    plan: SlicePlan, memory: float, timeout: float, withdrawal: Withdrawal
+) -> int | None:
     """A worker's task, which needs nothing but its arguments."""
 
     def stop_if_unwanted(fraction: float) -> None:
         if withdrawal.is_set() or is_cancelled():
             raise LimitError("the count has been stopped")
 
+    allowance = Allowance(int(memory) + PROCESS_BYTES, is_given=True)
     with closing(Dispatcher(1, None, Deadline(max(0, timeout)))) as dispatcher:
-        return count_slice(plan, dispatcher, stop_if_unwanted)
+        return _count_within(allowance, plan, dispatcher, stop_if_unwanted)
+
+
+def _count_within(
+    allowance: Allowance, plan: SlicePlan, dispatcher: Dispatcher, report: Report
+) -> int | None:
+    room = allowance.room - plan.overhead(dispatcher.threads)
+    on_overflow = partial(allowance.enforce, ADVICE, dispatcher.threads * plan.stored.chunk)
+    try:
+        return count_slice(plan, dispatcher, report, room, on_overflow)
+    except (OutgrownError, MemoryError):
+        dispatcher.tools.close()  # Its arena still holds all that memory.
+        return None

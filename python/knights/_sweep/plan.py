@@ -147,6 +147,11 @@ class Plan:
         self.bytes = TURN_BYTES * len(transitions) + DIAGRAM_COPIES * diagrams
         self._cuts: dict[tuple[Transition, int], list[int]] = {}
 
+    def unlink(self) -> None:
+        """Free the linkers, which are most of its `bytes`. They are made again if needed."""
+        for transition in self.transitions:
+            vars(transition).pop("linker", None)
+
     def part_count(self, layer: int) -> int:
         transition, cutting = self.transitions[layer - 1], self.cutting
         cost = transition.entries + cutting.pattern_cost * transition.patterns

@@ -10,20 +10,20 @@ from knights._run.lottery import Lottery, deal
 from knights._run.progress import Report, part_of
 from knights._run.settings import Settings
 from knights._sweep.dispatch import Dispatcher
-from knights._sweep.halves import Slice, SlicePlan
+from knights._sweep.halves import SlicePlan
 from knights._sweep.in_memory import count_slice
 from knights._sweep.in_slices import InSlices
 from knights._sweep.limits import Limits
 from knights._sweep.sampling.one_slice import SliceSampler, least_kept, working_memory
 from knights._sweep.sampling.rewind import Means
-from knights._sweep.slicing import Bounds, Slicing
+from knights._sweep.slicing import Bounds, Share, Slicing
 
 COUNTING_SHARE = 0.4  # of the progress, where there are several slices
 
 
 class SampleBounds(Bounds):
-    def excess(self, plan: SlicePlan) -> float:
-        return _memory(plan, self.threads) / self.memory
+    def memory_for(self, plan: SlicePlan) -> float:
+        return _memory(plan, self.threads)
 
 
 def sample_in_slices(
@@ -42,7 +42,8 @@ def sample_in_slices(
         )
         halves = route.slicing.halves
         if [share.piece for share in route.survey] == [halves.whole]:
-            sampler = SliceSampler(halves, route.survey[0].plan, lottery.count, means)
+            plan = route.slicing.plan_of(route.survey[0])
+            sampler = SliceSampler(halves, plan, lottery.count, means)
             yield from sampler.cycles(lottery.draw, 1, check_in)
         else:
             counted = _counted(route, means, part_of(check_in, 0, COUNTING_SHARE))
@@ -69,27 +70,27 @@ def _fitted(counting: InSlices, limits: Limits, reserved: float) -> InSlices:
     raise limits.allowance.refusal(work, need, limits.advice)
 
 
-def _counted(route: InSlices, means: Means, report: Report) -> dict[Slice, int]:
+def _counted(route: InSlices, means: Means, report: Report) -> dict[Share, int]:
     counted, spent = {}, 0.0
-    for piece, plan in route.slicing.slices(route.bounds):
+    for share in route.slicing.slices(route.bounds):
+        plan = route.slicing.plan_of(share)
         span = (min(1, seconds / route.seconds) for seconds in (spent, spent + plan.seconds))
         room = means.room - plan.overhead(means.dispatcher.threads)
         count = count_slice(plan, means.dispatcher, part_of(report, *span), room, means.on_overflow)
-        counted[piece], spent = piece.weight * count, spent + plan.seconds
+        counted[share], spent = share.piece.weight * count, spent + plan.seconds
     return counted
 
 
 def _drawn(
-    route: InSlices, counted: dict[Slice, int], lottery: Lottery, means: Means, report: Report
+    route: InSlices, counted: dict[Share, int], lottery: Lottery, means: Means, report: Report
 ) -> Iterator[Edges]:
-    pieces = list(counted)
+    shares = list(counted)
     dealt = list(deal(lottery.draw(sum(counted.values())), counted.values()))
     for done, (index, tickets) in enumerate(dealt):
-        plan = route.slicing.plan(pieces[index])
-        assert plan is not None, "it has cycles"
+        plan, weight = route.slicing.plan_of(shares[index]), shares[index].piece.weight
         sampler = SliceSampler(route.slicing.halves, plan, len(tickets), means)
         part = part_of(report, done / len(dealt), (done + 1) / len(dealt))
-        yield from sampler.cycles(partial(_already_drawn, tickets), pieces[index].weight, part)
+        yield from sampler.cycles(partial(_already_drawn, tickets), weight, part)
 
 
 def _already_drawn(tickets: list[int], total: int) -> list[int]:
