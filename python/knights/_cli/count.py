@@ -165,7 +165,7 @@ def _announcing(settings: Settings, counts: int) -> Settings:
 def _settings(args: argparse.Namespace) -> Iterator[Settings]:
     given = args.method, args.backend, args.threads, args.timeout, args.memory, args.workdir
     settings = make_settings(*given)
-    if args.scheduler is None or args.estimate:
+    if args.scheduler is None:
         yield settings
     else:
         from knights._cli.cluster import connected
@@ -221,8 +221,10 @@ def _estimate_text(problem: Problem, settings: Settings, args: argparse.Namespac
         disk = f"about {show_bytes(cost.disk)} with --workdir"
     threads = counted(settings.threads, "thread")
     slices = f", in {counted(cost.slices, 'slice')}" if cost.slices else ""
+    allowed = show_bytes(settings.worker_memory or settings.allowance().total)
+    each = " by each thread" if settings.is_remote else ""
     return (
-        f"memory: {memory} ({show_bytes(settings.allowance().total)} may be used)\n"
+        f"memory: {memory} ({allowed} may be used{each})\n"
         f"disk:   {disk}\n"
         f"time:   about {show_seconds(cost.seconds)} on {threads}{slices}\n"
     )
