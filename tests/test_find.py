@@ -184,6 +184,22 @@ def test_a_count_of_zero_settles_a_narrow_board(backend, monkeypatch):
         find_tour((3, 8), start=(1, 2), timeout=60, backend=backend)
 
 
+@pytest.mark.parametrize("namesake", ["pysat.py", "pysat/__init__.py"])
+def test_another_package_named_pysat_is_left_alone(namesake, tmp_path, monkeypatch):
+    (tmp_path / namesake).parent.mkdir(exist_ok=True)
+    (tmp_path / namesake).write_text("raise AssertionError('it was imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "pysat", raising=False)
+    monkeypatch.delitem(sys.modules, "pysat.solvers", raising=False)
+
+    def give_up(racers):
+        raise SearchTimeout
+
+    monkeypatch.setattr(ladder, "race", give_up)
+    with pytest.raises(SearchTimeout, match=r"knights\[sat\]"):
+        find_tour(8, clues={1: "a1", 30: "d5"})
+
+
 def test_methods_share_the_time_as_asked():
     spent = {"long turns": 0, "short turns": 0}
 

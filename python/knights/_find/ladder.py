@@ -1,7 +1,5 @@
 """The order in which ways to a tour are tried: quick proofs, tiling, merging, then exact search."""
 
-import importlib.util
-
 from knights._backtrack.stack import refusal
 from knights._errors import LimitError, SearchTimeout
 from knights._find.circuit import is_exact, make_circuit
@@ -11,7 +9,7 @@ from knights._find.disproof import disprove
 from knights._find.merging import Merger, keep_merging
 from knights._find.race import Racer, race
 from knights._find.restarts import backtrack, keep_restarting
-from knights._find.sat import solve_by_sat
+from knights._find.sat import has_solver, solve_by_sat
 from knights._find.symmetric import find_symmetric
 from knights._find.tiling import MAX_TILE, cover_with_tiles
 from knights._model.board import (
@@ -77,7 +75,7 @@ def climb_on_graph(problem: GraphProblem, context: Context, disproof: Racer | No
     if not too_large:  # The search of `iter_tours` gets a third of the time or more.
         racers += [(keep_restarting(problem, context), 1), (backtrack(problem, context), 3)]
     if problem.size <= (MAX_SAT_VERTICES if is_exact(problem) else MAX_SAT_VERTICES_WITH_CLUES):
-        if importlib.util.find_spec("pysat") is None:
+        if not has_solver():
             advice = "; the extra knights[sat] installs a SAT solver, which settles most such cases"
         else:
             racers.append((solve_by_sat(problem, merger.circuit, context), 2))

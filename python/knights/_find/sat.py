@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Generator, Iterable, Iterator
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from itertools import combinations, count, islice, pairwise
 
 import numpy as np
@@ -24,6 +26,13 @@ _IMPORT_SECONDS = 0.02
 _VERTEX_SECONDS = 2e-4  # to write the clauses of a vertex's edges
 _PLACE_SECONDS = 1e-5  # to write those of one step on one vertex
 _COVER_SECONDS = 5e-6  # for each vertex, to read a cover and bar its cycles
+
+
+def has_solver() -> bool:
+    """Another package is called pysat too, and importing that one is slow and writes files."""
+    package = find_spec("pysat")
+    folders = package.submodule_search_locations if package else None
+    return PathFinder.find_spec("pysat.solvers", folders or []) is not None
 
 
 def solve_by_sat(problem: GraphProblem, circuit: Circuit, context: Context) -> Racer:
