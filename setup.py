@@ -1,4 +1,4 @@
-"""Builds each Cython module in src/knightcore against the limited API.
+"""Builds each Cython module in src/knightcore against the limited API where there is one.
 
 KNIGHTS_STRICT_BUILD=1 makes a compile error fatal; otherwise it leaves the Python fallback.
 KNIGHTS_BOUNDS_CHECKS=1 checks every index in the kernels.
@@ -7,6 +7,7 @@ KNIGHTS_BOUNDS_CHECKS=1 checks every index in the kernels.
 import os
 import shlex
 import sys
+import sysconfig
 import zlib
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
@@ -18,6 +19,7 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 
 STRICT = os.environ.get("KNIGHTS_STRICT_BUILD") == "1"
 CHECKED = os.environ.get("KNIGHTS_BOUNDS_CHECKS") == "1"
+LIMITED_API = not sysconfig.get_config_var("Py_GIL_DISABLED")  # it needs a build with the GIL
 JOBS = min(os.cpu_count() or 1, 8)
 
 KERNELS = Path("src/knightcore")
@@ -45,9 +47,9 @@ def extension(name: str, sources: list[str]) -> Extension:
         sources,
         include_dirs=[KERNELS.as_posix()],
         depends=[header.as_posix() for header in KERNELS.rglob("*.h")],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if LIMITED_API else [],
         extra_compile_args=[] if sys.platform == "win32" else flags,
-        py_limited_api=True,
+        py_limited_api=LIMITED_API,
     )
 
 
@@ -112,5 +114,5 @@ if __name__ == "__main__":  # Cython's worker processes may import this file
         packages=find_packages("python") + find_packages("src"),
         ext_modules=extensions(),
         cmdclass={"build_ext": BuildKernels},
-        options={"bdist_wheel": {"py_limited_api": "cp311"}},
+        options={"bdist_wheel": {"py_limited_api": "cp311"}} if LIMITED_API else {},
     )
