@@ -1,5 +1,8 @@
 import os
+import sys
+from collections import defaultdict
 
+import psutil
 import pytest
 
 from knights._run import machine
@@ -31,6 +34,7 @@ def container(tmp_path, monkeypatch):
     ("membership", "folder", "limit", "usage", "prefix"),
     [
         ("0::/pod/job", "pod", "max", "current", ""),
+        ("0::/pod/job", "pod/job", "high", "current", ""),
         ("0::/not/visible", ".", "max", "current", ""),
         ("4:memory:/job", "memory/job", "limit_in_bytes", "usage_in_bytes", "total_"),
     ],
@@ -40,6 +44,24 @@ def test_free_memory_respects_a_container(container, membership, folder, limit, 
     files = {limit: 50_000_000, usage: 30_000_000, "stat": stats}
     container(membership, {f"{folder}/memory.{name}": text for name, text in files.items()})
     assert machine.free_memory() == 27_000_000
+
+
+@pytest.mark.parametrize(("most", "high"), [("max", 30), (30, "max"), (50, 30), (30, 50)])
+def test_the_lower_of_two_limits_holds(container, most, high):
+    files = {"memory.max": most, "memory.high": high, "memory.current": 10, "memory.stat": ""}
+    container("0::/", files)
+    assert machine.free_memory() == 18
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
+@pytest.mark.parametrize(("kind", "field"), [("RLIMIT_AS", "vms"), ("RLIMIT_DATA", "data")])
+def test_free_memory_respects_ulimit(monkeypatch, kind, field):
+    import resource
+
+    limit = getattr(psutil.Process().memory_info(), field) + (100 << 20)
+    limits = defaultdict(lambda: resource.RLIM_INFINITY, {getattr(resource, kind): limit})
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (limits[kind], resource.RLIM_INFINITY))
+    assert 30 << 20 < machine.free_memory() < 60 << 20
 
 
 def version_1_quota(quota):

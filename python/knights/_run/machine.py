@@ -15,17 +15,18 @@ CGROUPS = Path("/sys/fs/cgroup")
 OWN_CGROUPS = Path("/proc/self/cgroup")
 MAX_THREADS = 1024
 USABLE_SHARE = 0.9  # of the free memory; the rest is left to other programs
+UNTOUCHED_BYTES = 1 << 27  # the addresses that an arena, or a thread's stack and heap, keep spare
 
 _PREFIXES = "kmgtpe"
-# By version of control groups: the files of the limit and the usage, and the caches in memory.stat.
+# By version of control groups: the files of the limits and usage, and the caches in memory.stat.
 _MEMORY_NAMES = {
     1: (
-        "memory.limit_in_bytes",
+        ("memory.limit_in_bytes",),
         "memory.usage_in_bytes",
         "total_active_file",
         "total_inactive_file",
     ),
-    2: ("memory.max", "memory.current", "active_file", "inactive_file"),
+    2: (("memory.max", "memory.high"), "memory.current", "active_file", "inactive_file"),
 }
 
 
@@ -71,10 +72,11 @@ def show_seconds(seconds: float) -> str:
 
 
 def free_memory() -> int:
-    """The bytes that new work may take, within any container's limit."""
+    """The bytes that new work may take, within the limits of any container and of the process."""
     import psutil
 
-    return int(USABLE_SHARE * min([psutil.virtual_memory().available, *_container_headroom()]))
+    free = psutil.virtual_memory().available
+    return int(USABLE_SHARE * min([free, *_container_headroom(), *_address_headroom()]))
 
 
 def memory_in_use() -> int:
@@ -99,14 +101,28 @@ def _container_processors() -> Iterator[int]:
 def _container_headroom() -> Iterator[int]:
     """What is left under each control group's limit, once its cache of files is given up."""
     for version, folder in _control_groups("memory"):
-        limit, usage, *caches = _MEMORY_NAMES[version]
-        try:
-            allowed, used = (int((folder / name).read_text()) for name in (limit, usage))
-            words = _words(folder / "memory.stat")
-            stats = dict(zip(words[::2], map(int, words[1::2]), strict=True))
-        except (OSError, ValueError):  # no such group here, or its limit is "max"
-            continue
-        yield max(0, allowed - used + sum(stats.get(cache, 0) for cache in caches))
+        limits, usage, *caches = _MEMORY_NAMES[version]
+        for limit in limits:
+            try:
+                allowed, used = (int((folder / name).read_text()) for name in (limit, usage))
+                words = _words(folder / "memory.stat")
+                stats = dict(zip(words[::2], map(int, words[1::2]), strict=True))
+            except (OSError, ValueError):  # no such group here, or its limit is "max"
+                continue
+            yield max(0, allowed - used + sum(stats.get(cache, 0) for cache in caches))
+
+
+def _address_headroom() -> Iterator[int]:
+    """What is left under `ulimit -v` and `ulimit -d`, which count untouched memory too."""
+    if sys.platform == "linux":
+        import resource
+
+        import psutil
+
+        for kind, field in (resource.RLIMIT_AS, "vms"), (resource.RLIMIT_DATA, "data"):
+            if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+                left = max(0, limit - getattr(psutil.Process().memory_info(), field))
+                yield max(left // 2, left - UNTOUCHED_BYTES * (1 + thread_count(None)))
 
 
 def _control_groups(controller: str) -> Iterator[tuple[int, Path]]:
