@@ -77,6 +77,27 @@ def test_in_a_work_folder(peak_within, tmp_path, arguments, threads):
     peak_within(allowed, arguments, "--workdir", tmp_path)
 
 
+@pytest.mark.benchmark(group="counts and samples with far less memory than they would like")
+@pytest.mark.parametrize(
+    ("arguments", "threads", "mebibytes"),
+    [
+        ("count 7", 1, 72),
+        ("sample 7 --count 1000", 1, 80),
+        long("count 7x8 --start a1", 2, 100),
+        long("count 3x300 --table", 1, 100),
+        long("count 3x300 --table", 1, 140),
+        long("count 3x30000 --closed", 1, 140),
+        long("count 8 --closed", 1, 120),
+    ],
+)
+def test_in_little_memory(benchmark, arguments, threads, mebibytes):
+    allowed = mebibytes * MIB
+    done = benchmark.pedantic(run_command, (arguments, "--threads", threads, "--memory", allowed))
+    benchmark.extra_info.update(peak_bytes=done.peak_bytes, allowed_bytes=allowed)
+    assert done.status == 0, done.remarks
+    assert done.peak_bytes <= allowed
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -85,6 +106,8 @@ def test_in_a_work_folder(peak_within, tmp_path, arguments, threads):
         "10",
         "1000",
         "3x30000",
+        "3x10000",
+        "3x300000 --estimate",
         "6x9 --closed --backend python --method sweep",
         "600 --method backtrack",
     ],

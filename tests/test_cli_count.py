@@ -63,6 +63,21 @@ def test_an_estimate_does_not_count(knights, tmp_path):
     assert [line.split(":")[0] for line in lines] == ["memory", "disk", "time"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("6x8 --closed", "past the limits of the sweep"),
+        ("6x8 --closed --json", "past the limits of the sweep"),
+        ("3x300000 --memory 100MiB", "even planning"),
+    ],
+)
+def test_an_estimate_that_cannot_be_made_is_refused(knights, monkeypatch, arguments, words):
+    monkeypatch.setattr("knights._sweep.estimate.ENDS_LIMIT", 4)
+    status, output, remarks = knights(f"count {arguments} --estimate")
+    assert (status, output) == (3, "")
+    assert words in remarks
+
+
 def test_threads_that_the_machine_lacks_save_no_time():
     assert make_settings(threads=1000).parallelism == make_settings().threads
 

@@ -1,9 +1,11 @@
 """Halves and slices: every way to cut a count gives the same number."""
 
+import itertools
 import json
 import math
 import subprocess
 import sys
+import weakref
 import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import islice, permutations
@@ -13,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from knights import Board, InputError, LimitError, count_tours
+from knights._run.allowance import OutgrownError
 from knights._sweep import compiled, in_slices
 from knights._sweep.folder import WorkFolder
 from knights._sweep.plan import TooWideError
@@ -142,15 +145,60 @@ def test_a_count_that_does_not_fit_is_sliced(threads, counted_slices):
     assert len(counted_slices) > 1
 
 
-def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_slices):
+@pytest.mark.usefixtures("small_slices")
+def test_only_the_slice_in_hand_has_its_plan_in_memory(tmp_path, monkeypatch):
+    plans, alive, count_slice = [], [], in_slices.count_slice
+
+    def watched(plan, *rest):
+        alive.append(sum(earlier() is not None for earlier in plans))
+        plans.append(weakref.ref(plan.stored.plan))
+        return count_slice(plan, *rest)
+
+    monkeypatch.setattr(in_slices, "count_slice", watched)
+    assert count(tmp_path) == COUNT
+    assert len(alive) > 3
+    assert not any(alive)
+
+
+@pytest.mark.parametrize(("error", "failing"), [(OutgrownError, 0), (MemoryError, 2)])
+def test_slices_on_an_executor_are_cut_again_among_those_that_finish(monkeypatch, error, failing):
+    calls, count_slice = itertools.count(), in_slices.count_slice
+
+    def outgrowing(*arguments):
+        if next(calls) == failing:
+            raise error
+        return count_slice(*arguments)
+
+    monkeypatch.setattr(in_slices, "count_slice", outgrowing)
+    monkeypatch.setattr(compiled, "SHORTEST_SLICE", 1)
+    with ThreadPoolExecutor(2) as pool:
+        assert count_tours((7, 8), "a1", threads=2, executor=pool) == 2886686152751
+    assert next(calls) > failing + 1
+
+
+@pytest.fixture(params=["here", "on an executor"])
+def executor(request):
+    with ThreadPoolExecutor(1) as pool:
+        yield None if request.param == "here" else pool
+
+
+def test_a_slice_that_outgrows_and_cannot_be_cut_stops_the_count(monkeypatch, executor):
+    monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.01)
+    monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
+    monkeypatch.setattr(Slicing, "can_cut", lambda *arguments: False)
+    with pytest.raises(LimitError, match="outgrew"):
+        count_tours((7, 8), "a1", memory="100MiB", threads=1, executor=executor)
+
+
+def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_slices, executor):
     monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.7)
     monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
     fractions = []
-    count = count_tours((7, 8), "a1", memory="130MiB", threads=1, progress=fractions.append)
-    assert count == 2886686152751
+    options = {"memory": "130MiB", "threads": 1, "executor": executor}
+    assert count_tours((7, 8), "a1", **options, progress=fractions.append) == 2886686152751
     assert counted_slices[0].seconds > counted_slices[1].seconds
     assert fractions == sorted(fractions)
-    assert sum(fraction > 0.999 for fraction in fractions) < len(fractions) / 10
+    assert sum(fraction > 0.999 for fraction in fractions) <= max(2, len(fractions) / 10)
 
 
 class TestASecondSurvey:

@@ -77,7 +77,7 @@ def terms(
     families = list if last.symmetry else partial(by_length, plain, lengths, settings)
     with (
         reporting(progress, f"{last}, and of every shorter board") as report,
-        sharing(families, settings) as shared,
+        sharing(families, settings, interleaved=True) as shared,
     ):
 
         def choose(problem: Problem, settings: Settings) -> Counter:

@@ -13,7 +13,7 @@ from knights._model.cycles import cycle_graph
 from knights._model.problem import Problem
 from knights._model.squares import Square
 from knights._obstacles import find_obstacle
-from knights._run.allowance import PROCESS_BYTES, OutgrownError
+from knights._run.allowance import OutgrownError
 from knights._run.progress import Report
 from knights._run.settings import Cost, Settings
 
@@ -35,14 +35,17 @@ class OnBranch(NamedTuple):
 
     @property
     def cost(self) -> Cost:
-        return Cost(self.tree.seconds[self.branch], self.tree.memory + PROCESS_BYTES)
+        return Cost(self.tree.seconds[self.branch], self.tree.allowance.total_for(self.tree.memory))
 
     def count(self, report: Report) -> int:
         if not self.tree.is_closed:
             if self.settings.announce:
                 self.settings.announce(float(np.mean(self.tree.seconds)))
-            with suppress(OutgrownError):
-                return self.tours_each * self.tree.count(self.branch, report)
+            with suppress(OutgrownError, MemoryError):
+                cycles = self.tree.count(self.branch, report)
+                if self.branch == len(self.tree.seconds) - 1:
+                    self.tree.close()
+                return self.tours_each * cycles
             self.tree.close()
         return choose_counter(self.problem, self.settings).count(report)
 
@@ -56,16 +59,20 @@ class Family(NamedTuple):
 
 @contextmanager
 def sharing(
-    families: Callable[[], Iterable[Family]], settings: Settings
+    families: Callable[[], Iterable[Family]], settings: Settings, interleaved: bool = False
 ) -> Iterator[Mapping[Problem, Counter]]:
-    """Counters for the families, in the order in which to use them; none if that is no quicker."""
+    """Counters for the families, in the order in which to use them; none if that is no quicker.
+
+    If the families' counts are `interleaved`, all share or none, as a single count takes all the
+    memory that it needs.
+    """
     counters: dict[Problem, OnBranch] = {}
     is_plain = settings.workdir is None and settings.executor is None
     if is_plain and settings.backend == "compiled" and settings.method != "backtrack":
         from knights._sweep.plan import TooWideError
 
         with suppress(LimitError, TooWideError):
-            counters = _plant(list(families()), settings)
+            counters = _plant(list(families()), settings, interleaved)
     try:
         yield counters
     finally:
@@ -73,19 +80,30 @@ def sharing(
             counter.tree.close()
 
 
-def _plant(families: list[Family], settings: Settings) -> dict[Problem, OnBranch]:
+def _plant(
+    families: list[Family], settings: Settings, interleaved: bool
+) -> dict[Problem, OnBranch]:
+    counters, taken = {}, 0.0
+    for family in families:
+        if len(family.problems) < FEWEST_COUNTS:
+            continue
+        if tree := _tree(family, settings, taken):
+            taken += tree.memory
+            for index, (problem, tours_each) in enumerate(family.problems):
+                counters[problem] = OnBranch(tree, index, tours_each, problem, settings)
+        elif interleaved:
+            return {}
+    return counters
+
+
+def _tree(family: Family, settings: Settings, taken: float) -> "Tree | None":
     from knights._sweep.trees import Tree
 
-    counters, allowance, memory = {}, settings.allowance(), 0.0
-    for shape, problems in families:
-        if len(problems) < FEWEST_COUNTS:
-            continue
-        tree = Tree(shape, settings, allowance)
-        if memory + tree.memory <= allowance.room and _is_quicker(tree, problems, settings):
-            memory += tree.memory
-            for index, (problem, tours_each) in enumerate(problems):
-                counters[problem] = OnBranch(tree, index, tours_each, problem, settings)
-    return counters
+    with suppress(LimitError):
+        tree = Tree(family.shape, settings, taken)
+        if tree.memory <= tree.allowance.room and _is_quicker(tree, family.problems, settings):
+            return tree
+    return None
 
 
 def _is_quicker(tree: "Tree", problems: list[tuple[Problem, int]], settings: Settings) -> bool:
@@ -95,6 +113,7 @@ def _is_quicker(tree: "Tree", problems: list[tuple[Problem, int]], settings: Set
 
 def by_start(problem: Problem, classes: list[list[Square]], settings: Settings) -> Iterator[Family]:
     """One start from each class, as late in the sweep as can be. Each colour has its own trunk."""
+    from knights._sweep.limits import Limits
     from knights._sweep.orders import Orders, places_in
     from knights._sweep.trees import alike_graphs
 
@@ -111,13 +130,16 @@ def by_start(problem: Problem, classes: list[list[Square]], settings: Settings) 
         starts = sorted((max(it, key=place.item) for it in fitting if it), key=place.item)
         left = [squares for squares in left if set(starts).isdisjoint(squares)]
         problems = [problem._replace(start=start) for start in starts if place[start]]
-        graphs = [cycle_graph(each, allowance) for each in problems]
-        if graphs and (shape := alike_graphs(graphs, order)):
-            pairs = zip(shape.branches, problems, graphs, strict=True)
+        if not problems:
+            continue
+        last = cycle_graph(problems[-1], allowance)
+        graphs = (cycle_graph(each, allowance) for each in problems)  # one at a time
+        if shape := alike_graphs(last, graphs, order, Limits(last, settings)):
+            pairs = zip(shape.branches, problems, strict=True)
             ranked = sorted(pairs, key=lambda each: each[0].depth)
             yield Family(
-                shape._replace(branches=[branch for branch, _, _ in ranked]),
-                [(each, graph.tours_each) for _, each, graph in ranked],
+                shape._replace(branches=[branch for branch, _ in ranked]),
+                [(each, cycle_graph(each, allowance).tours_each) for _, each in ranked],
             )
 
 
@@ -128,7 +150,9 @@ def by_length(
 
     Two columns fewer leave the colours as they were, so odd and even lengths may need a trunk each.
     """
+    from knights._sweep.limits import Limits
     from knights._sweep.orders import Orders, log_cost
+    from knights._sweep.plan import TURN_BYTES
     from knights._sweep.trees import shortened
 
     board = problem_of(lengths[-1]).board
@@ -145,6 +169,7 @@ def by_length(
         columns, orders = np.repeat(np.arange(own[-1]), rows), Orders(graph, settings.deadline)
         lengthwise = (it for it in graph.orders() if np.array_equal(it % own[-1], columns))
         order = min(lengthwise, key=lambda order: log_cost(orders.widths(order)))
+        Limits(graph, settings).require_for_planning(TURN_BYTES * graph.size)
         shape = shortened(graph, order, 2 * rows, reach * rows, len(own))
         families.append(Family(shape, [(problem_of(n), graph.tours_each) for n in own]))
     if len(families) == 2:

@@ -20,11 +20,20 @@ class OutgrownError(LimitError):
 class Allowance(NamedTuple):
     total: int  # bytes, for the whole process
     is_given: bool  # by the caller, rather than by what is free
+    taken: float = 0  # by other parts of the same count
 
     @property
     def room(self) -> int:
         """What is left for the count itself."""
-        return max(self.total - PROCESS_BYTES, min(self.total, _LEAST_ROOM))
+        whole = max(self.total - PROCESS_BYTES, min(self.total, _LEAST_ROOM))
+        return max(1, int(whole - self.taken))
+
+    def less(self, taken: float) -> "Allowance":
+        return self._replace(taken=self.taken + taken)
+
+    def total_for(self, need: float) -> float:
+        """The allowance that would have this much room."""
+        return need + self.taken + PROCESS_BYTES
 
     def require(self, work: str, need: float, advice: str) -> None:
         if need > max(self.room, NEGLIGIBLE_BYTES):
@@ -33,7 +42,7 @@ class Allowance(NamedTuple):
     def refusal(self, work: str, need: float, advice: str) -> LimitError:
         """The error for `work` that needs more than the room."""
         return LimitError(
-            f"{work} would need about {show_bytes(need + PROCESS_BYTES)} of memory, "
+            f"{work} would need about {show_bytes(self.total_for(need))} of memory, "
             f"but {show_bytes(self.total)} is {'allowed' if self.is_given else 'free'}. {advice}"
         )
 

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 Method: TypeAlias = Literal["auto", "sweep", "backtrack"]
 METHODS: tuple[Method, ...] = ("auto", "sweep", "backtrack")
-WORKER_SHARE = 0.7  # of its memory limit; Dask pauses a worker at 0.8
 
 
 class Cost(NamedTuple):
@@ -91,7 +90,7 @@ def make_settings(
     settings = Settings(
         check_choice("method", method, METHODS),
         chosen,
-        thread_count(_cluster_threads(executor) if threads is None else threads),
+        thread_count(threads),
         Deadline(timeout),
         read_bytes(memory),
         _read_workdir(workdir),
@@ -102,9 +101,22 @@ def make_settings(
             raise InputError(f"{name} is for the sweep; backtracking cannot use one")
         if value is not None and settings.backend == "python":
             raise InputError(f"{name} needs the compiled back end; the fallback counts in memory")
-    if settings.is_remote:
-        settings = settings._replace(worker_memory=settings.memory or _cluster_memory(executor))
+    if settings.executor is not None and settings.is_remote:
+        settings = _for_workers(settings, settings.executor, threads)
     return settings._replace(threads=1) if chosen == "python" else settings  # it holds the GIL
+
+
+def _for_workers(settings: Settings, executor: "Executor", threads: object) -> Settings:
+    # Dask's executor has no public way back to its client.
+    if not hasattr(client := getattr(executor, "_client", None), "nthreads"):
+        return settings._replace(worker_memory=settings.memory)
+    from knights._run.cluster import size_up
+
+    cluster = size_up(client, executor, settings.deadline)
+    return settings._replace(
+        threads=thread_count(threads or cluster.threads),
+        worker_memory=settings.memory or cluster.memory,
+    )
 
 
 def _read_workdir(workdir: object) -> Path | None:
@@ -113,22 +125,6 @@ def _read_workdir(workdir: object) -> Path | None:
     if not isinstance(workdir, str | os.PathLike) or not os.fspath(workdir) or "\0" in str(workdir):
         raise InputError(f"workdir must be the path of a folder, not {shown(workdir)}")
     return Path(workdir).absolute()  # workers have their own current folders
-
-
-def _cluster_threads(executor: object) -> int | None:
-    if hasattr(executor, "nthreads"):  # a Dask client
-        return sum(executor.nthreads().values()) or None
-    return None
-
-
-def _cluster_memory(executor: object) -> float | None:
-    if not hasattr(executor, "scheduler_info"):  # a Dask client
-        return None
-    workers = executor.scheduler_info()["workers"].values()
-    limits = [
-        worker["memory_limit"] / worker["nthreads"] for worker in workers if worker["memory_limit"]
-    ]
-    return WORKER_SHARE * min(limits) if limits else None
 
 
 def _read_executor(executor: object) -> "Executor | None":

@@ -4,6 +4,7 @@ import math
 import shutil
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from knights._errors import LimitError
@@ -47,19 +48,30 @@ class CompiledSweep:
 
     @property
     def cost(self) -> Cost:
-        sliced = self._in_slices(saves=False)
-        try:
-            saved = self._in_folder()
-        except LimitError:
-            saved = self._on_disk()
-        route = sliced if self._settings.workdir is None else saved
-        return Cost(
-            (route or self._unsliced()).seconds,
-            (sliced or self._unsliced()).memory + PROCESS_BYTES,
-            saved.memory + PROCESS_BYTES,
-            saved.estimate.disk if isinstance(saved, OnDisk) else 0,
-            route.slice_count if isinstance(route, InSlices) else None,
+        plain, saved = self._cost_in_memory(), self._saving()
+        with suppress(LimitError):
+            saved = self._fitted(saved)
+        if math.inf in (plain.memory, saved.memory):
+            raise self._limits.too_large(math.inf, self._limits.advice)
+        if self._settings.workdir is not None:
+            slices = saved.slice_count if isinstance(saved, InSlices) else None
+            plain = plain._replace(seconds=saved.seconds, slices=slices)
+        return plain._replace(
+            folder_memory=self._total_for(saved),
+            disk=saved.estimate.disk if isinstance(saved, OnDisk) else 0,
         )
+
+    def _cost_in_memory(self) -> Cost:
+        sliced = self._in_slices(saves=False)
+        route = sliced or self._unsliced()
+        slices = sliced.slice_count if sliced else None
+        return Cost(route.seconds, self._total_for(route), slices=slices)
+
+    def _total_for(self, route: InSlices | OnDisk) -> float:
+        """The allowance that it needs, which on a cluster is for each thread."""
+        if self._settings.is_remote:
+            return _on_one_thread(route).memory
+        return self._limits.allowance.total_for(route.memory)
 
     def count(self, report: Report) -> int:
         graph, settings = self._graph, self._settings
@@ -93,7 +105,8 @@ class CompiledSweep:
 
     def _chosen_route(self) -> InSlices | OnDisk:
         if self._route is None:
-            self._route = self._in_memory() if self._settings.workdir is None else self._in_folder()
+            saves = self._settings.workdir is not None
+            self._route = self._fitted(self._saving()) if saves else self._in_memory()
         return self._route
 
     def _in_memory(self) -> InSlices:
@@ -103,23 +116,27 @@ class CompiledSweep:
         need = self._unsliced().memory
         if route is not None:
             raise limits.too_long(need, route.seconds)
-        advice, disk = limits.advice, self._on_disk()
-        if self._settings.workdir is None and 2 * disk.memory < need < math.inf:
-            advice += (
-                "; or give a work folder (workdir=, --workdir), with which it needs about "
-                f"{show_bytes(disk.memory + PROCESS_BYTES)} of memory "
-                f"and {show_bytes(disk.estimate.disk)} of disk"
-            )
+        advice = limits.advice
+        with suppress(LimitError):
+            disk = self._only_on_disk()
+            if self._settings.workdir is None and 2 * disk.memory < need < math.inf:
+                advice += (
+                    "; or give a work folder (workdir=, --workdir), with which it needs about "
+                    f"{show_bytes(self._total_for(disk))} of memory "
+                    f"and {show_bytes(disk.estimate.disk)} of disk"
+                )
         raise limits.too_large(need, advice)
 
-    def _in_folder(self) -> InSlices | OnDisk:
+    def _saving(self) -> InSlices | OnDisk:
+        """The better route with a work folder, whether it fits or not."""
         sliced = self._in_slices(saves=True)
         if sliced is None:
-            return self._fitted(self._on_disk())
+            return self._only_on_disk()
         if sliced.seconds > WASTEFUL * self._unsliced().seconds:
-            disk, fits = self._on_disk(), self._limits.allowance.room
-            if disk.seconds < sliced.seconds and disk.memory <= fits and self._has_space(disk):
-                return self._fitted(disk)
+            with suppress(LimitError):
+                disk = OnDisk(*self._planner.whole())
+                if disk.seconds < sliced.seconds and self._has_space(disk):
+                    return self._fitted(disk)
         return sliced
 
     def _in_slices(self, saves: bool) -> InSlices | None:
@@ -164,17 +181,23 @@ class CompiledSweep:
         self._slicing = self._slicing or self._planner.halves()
         return self._slicing
 
-    def _on_disk(self) -> OnDisk:
+    def _only_on_disk(self) -> OnDisk:
+        self._slicing = None  # The halves are of no use, and may take as much memory as this plan.
         return OnDisk(*self._planner.whole())
 
-    def _fitted(self, route: OnDisk) -> OnDisk:
-        """With as many of the threads asked for as the memory allows."""
-        for threads in range(self._settings.threads, 0, -1):
+    def _fitted(self, route: InSlices | OnDisk) -> InSlices | OnDisk:
+        """With as many of the threads asked for as the memory allows. Slices are cut to fit."""
+        if isinstance(route, InSlices):
+            return route
+        settings, limits = self._settings, self._limits
+        for threads in range(settings.threads, 0, -1):
             route = route._replace(threads=threads)
-            limit = math.inf if self._settings.is_remote else self._limits.allowance.room
-            if route.memory <= limit and route.memory < math.inf:
+            need, room = route.memory, float(limits.allowance.room)
+            if settings.is_remote:
+                need, room = _on_one_thread(route).memory, settings.worker_memory or math.inf
+            if need <= room and need < math.inf:
                 return route
-        raise self._limits.too_large(route.memory, self._limits.advice)
+        raise limits.too_large(route.memory, limits.advice)
 
     def _has_space(self, route: OnDisk) -> bool:
         folder = self._settings.workdir
@@ -182,3 +205,7 @@ class CompiledSweep:
             [] if folder is None else [path for path in (folder, *folder.parents) if path.exists()]
         )
         return bool(places) and route.estimate.disk < shutil.disk_usage(places[0]).free
+
+
+def _on_one_thread(route: InSlices | OnDisk) -> InSlices | OnDisk:
+    return route._replace(at_once=1) if isinstance(route, InSlices) else route._replace(threads=1)

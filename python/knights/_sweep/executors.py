@@ -1,6 +1,7 @@
 """Calls on any executor, with the same waiting, time-out and errors for all."""
 
 import sys
+import textwrap
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, wait
@@ -84,7 +85,8 @@ def _explaining_failure() -> Iterator[None]:
     try:
         yield
     except Exception as error:
+        cause = textwrap.shorten(f"{type(error).__name__}: {error}", 300).rstrip(":")
         raise LimitError(
-            f"the executor failed or was lost ({type(error).__name__}); "
+            f"the executor failed or was lost ({cause}); "
             "with a work folder, run the same count to go on from where it was"
         ) from error

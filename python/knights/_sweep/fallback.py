@@ -10,7 +10,6 @@ import numpy as np
 from knights._fallback.sweep.states import Tick, count_cycles
 from knights._fallback.sweep.tracing import draw_cycles
 from knights._model.cycles import CycleGraph, Edges
-from knights._run.allowance import PROCESS_BYTES
 from knights._run.lottery import Lottery
 from knights._run.progress import Report, part_of
 from knights._run.settings import Cost, Settings
@@ -18,7 +17,6 @@ from knights._sweep.limits import Limits, rough_log_states
 from knights._sweep.orders import Orders
 
 STATE_BYTES = 260  # a tuple, its count and its place in a dictionary
-VERTEX_BYTES = 400  # for the graph and the estimates
 EDGE_BYTES = 150  # of a cycle that is drawn: in a list, and then in arrays
 STATE_SECONDS = 3e-6
 SLOWNESS = 1000  # roughly, against the compiled sweep
@@ -52,11 +50,12 @@ class FallbackSweep:
     @property
     def _memory(self) -> float:
         size = self._graph.size  # Counts grow by about a bit a vertex.
-        return (STATE_BYTES + size // 6) * self._most_states + VERTEX_BYTES * size
+        return (STATE_BYTES + size // 6) * self._most_states
 
     @property
     def cost(self) -> Cost:
-        return Cost(STATE_SECONDS * sum(self._states), self._memory + PROCESS_BYTES)
+        memory = self._limits.allowance.total_for(self._memory)
+        return Cost(STATE_SECONDS * sum(self._states), memory)
 
     @property
     def seconds(self) -> float:

@@ -10,6 +10,7 @@ from knights._run.settings import Settings
 from knights._sweep.orders import MAX_WIDTH, Orders
 
 LONGEST_SECONDS = 3 * 3600  # for which "auto" will count in slices
+VERTEX_BYTES = 700  # for its neighbours, and its place in the orders and splits
 
 SMALLER = (
     "Try a board with a shorter side or a smaller graph, "
@@ -18,11 +19,11 @@ SMALLER = (
 
 
 class Limits:
-    def __init__(self, graph: CycleGraph, settings: Settings) -> None:
+    def __init__(self, graph: CycleGraph, settings: Settings, taken: float = 0) -> None:
         self.graph = graph
-        self.allowance = settings.allowance()
+        self.allowance = settings.allowance().less(taken + VERTEX_BYTES * graph.size)
         self.advice = ALLOW_MORE if self.allowance.is_given else SMALLER
-        self._parallelism = settings.parallelism
+        self._parallelism, self._worker_memory = settings.parallelism, settings.worker_memory
         is_asked_for = settings.method == "sweep" or settings.workdir is not None
         self.most_seconds = math.inf if is_asked_for else LONGEST_SECONDS * self._parallelism
 
@@ -48,6 +49,11 @@ class Limits:
         if need == math.inf:
             return LimitError(
                 f"counting the {self.graph.title} is past the limits of the sweep. {SMALLER}"
+            )
+        if self._worker_memory:
+            return LimitError(
+                f"counting the {self.graph.title} would need about {show_bytes(need)} of memory, "
+                f"but a worker's thread may use {show_bytes(self._worker_memory)}. {advice}"
             )
         return self.allowance.refusal(f"counting the {self.graph.title}", need, advice)
 

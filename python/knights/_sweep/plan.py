@@ -18,7 +18,7 @@ from knights._run.deadline import Deadline
 from knights._sweep.turns import Turn, arrays_of
 
 MAX_DIAGRAM_BYTES = 1 << 22
-TURN_BYTES = 450  # for a vertex's neighbours, its turn and its estimates
+TURN_BYTES = 450  # for a vertex's turn and its estimates
 DIAGRAM_COPIES = 7  # a layer's diagram is also in two linkers, with larger nodes
 DIAGRAM_SCRATCH = 25  # making or measuring a diagram takes this many times its size
 

@@ -14,7 +14,7 @@ from knights._sweep.estimate import LAYER_SECONDS, Estimate
 from knights._sweep.halves import Halves
 from knights._sweep.limits import Limits
 from knights._sweep.orders import STATE_SECONDS, Orders, log_cost
-from knights._sweep.plan import Cutting, Reach, TooWideError
+from knights._sweep.plan import TURN_BYTES, Cutting, Reach, TooWideError
 from knights._sweep.slicing import Slicing
 from knights._sweep.splits import Split, promising_splits
 from knights._sweep.turns import Half, turns_of
@@ -29,6 +29,7 @@ Candidate = TypeVar("Candidate")
 class Planner:
     def __init__(self, graph: CycleGraph, limits: Limits, deadline: Deadline) -> None:
         self._graph, self._limits, self._deadline = graph, limits, deadline
+        limits.require_for_planning(TURN_BYTES * graph.size / 2)  # a half's, at the least
         self._orders = Orders(graph, deadline)
         self._promising = self._orders.promising()
 

@@ -4,21 +4,21 @@ The trunk keeps every pattern that any later branch needs. Each branch starts fr
 trunk's layers, and finishes on its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from knights._model.cycles import CycleGraph, Vertices
-from knights._run.allowance import ALLOW_MORE, Allowance
+from knights._run.allowance import ALLOW_MORE
 from knights._run.progress import Report, part_of
 from knights._run.settings import Settings
 from knights._sweep.dispatch import Dispatcher
 from knights._sweep.estimate import LAYER_SLACK, Estimate
 from knights._sweep.limits import Limits
 from knights._sweep.passes import Pass
-from knights._sweep.plan import Reach
+from knights._sweep.plan import CUTTING, TURN_BYTES, Plan, Reach
 from knights._sweep.run import run_passes, stored_layer
 from knights._sweep.store import MemoryStore
 from knights._sweep.turns import Half, Turn, stars_of, turns_of
@@ -35,15 +35,25 @@ class Shape(NamedTuple):
     branches: list[Branch]
 
 
-def alike_graphs(graphs: Sequence[CycleGraph], order: Vertices) -> Shape | None:
-    """For graphs that differ only at the apex. The last keeps longest to what the others do."""
-    sweeps = [list(turns_of(graph, Half(graph.with_apex(order)))) for graph in graphs]
-    trunk, branches = sweeps[-1], []
-    for turns in sweeps:
+def alike_graphs(
+    last: CycleGraph, graphs: Iterable[CycleGraph], order: Vertices, limits: Limits
+) -> Shape | None:
+    """For graphs that differ only at the apex. The `last` keeps longest to what the others do."""
+    seen: dict[Turn, Turn] = {}
+
+    def turns_for(graph: CycleGraph) -> list[Turn]:
+        return [seen.setdefault(it, it) for it in turns_of(graph, Half(graph.with_apex(order)))]
+
+    limits.require_for_planning(TURN_BYTES * last.size)
+    trunk, branches = turns_for(last), []
+    held = len(trunk)
+    for turns in map(turns_for, graphs):
         pairs = enumerate(zip(turns, trunk, strict=False))
         depth = next((depth for depth, (own, shared) in pairs if own != shared), len(turns) - 1)
         branches.append(Branch(depth, tuple(turns[depth:])))
-    return Shape(graphs[-1], trunk, branches) if all(depth for depth, _ in branches) else None
+        held += len(turns) - depth
+        limits.require_for_planning(TURN_BYTES * held)
+    return Shape(last, trunk, branches) if all(depth for depth, _ in branches) else None
 
 
 def shortened(graph: CycleGraph, order: Vertices, period: int, ending: int, count: int) -> Shape:
@@ -63,10 +73,11 @@ def shortened(graph: CycleGraph, order: Vertices, period: int, ending: int, coun
 class Tree:
     """Its branches must be counted in order of depth."""
 
-    def __init__(self, shape: Shape, settings: Settings, allowance: Allowance) -> None:
-        self._allowance = allowance
-        require = Limits(shape.graph, settings).require_for_planning
-        reach = Reach(shape.trunk, settings.deadline, require)
+    def __init__(self, shape: Shape, settings: Settings, taken: float) -> None:
+        """`taken` is the memory of the trees that are planned already."""
+        limits = Limits(shape.graph, settings, taken)
+        self.allowance = limits.allowance
+        reach = Reach(shape.trunk, settings.deadline, limits.require_for_planning)
         trunk, plans = reach.plan_tree(shape.branches)
         self._trunk = Estimate(trunk, shape.graph)
         self._branches = [
@@ -75,7 +86,8 @@ class Tree:
         ]
         self._threads = threads = settings.threads
         every = [self._trunk, *filter(None, self._branches)]
-        self._overhead = trunk.bytes + threads * max(each.scratch for each in every)
+        together = Plan([it for each in every for it in each.plan.transitions], CUTTING)
+        self._overhead = together.bytes + threads * max(each.scratch for each in every)
         held = [self._trunk.held(threads) if trunk.transitions else 0]
         held += [LAYER_SLACK * each.sizes.layers[0] + each.held(threads) for each in every[1:]]
         self.memory = self._overhead + max(held)
@@ -112,12 +124,13 @@ class Tree:
 
     def close(self) -> None:
         self.is_closed = True
+        self._branches.clear()
         self._store.close()
         self._dispatcher.close()
 
     def _new_store(self, taken: float) -> MemoryStore:
-        enforce = partial(self._allowance.enforce, ALLOW_MORE, self._threads * self._trunk.chunk)
-        return MemoryStore(self._allowance.room - self._overhead - taken, enforce)
+        enforce = partial(self.allowance.enforce, ALLOW_MORE, self._threads * self._trunk.chunk)
+        return MemoryStore(self.allowance.room - self._overhead - taken, enforce)
 
     def _sweep(
         self, part: Estimate, base: int, last: int, store: MemoryStore, report: Report
