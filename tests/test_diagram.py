@@ -44,16 +44,17 @@ def check_properties(tour, closed):
         assert list(tour.transformed(symmetry)) == diagrams.image(board, symmetry, path)
 
 
-@pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize("board", SMALL, ids=repr)
-def test_every_tour_of_a_small_board(board, closed):
-    classes = {}
+def test_every_tour_of_a_small_board(board):
+    classes_by_kind = {False: {}, True: {}}
     for tour in iter_tours(board):
-        if tour.is_closed or not closed:
+        for closed in {False, tour.is_closed}:
+            classes = classes_by_kind[closed]
             check_properties(tour, closed)
             images = diagrams.diagram_class(board, list(tour), closed)
             assert classes.setdefault(images, tour.canonical(closed)) == tour.canonical(closed)
             assert diagrams.diagram(list(classes[images]), closed) in images
+    assert classes_by_kind[False]
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ VARIANTS = [
 VARIANT_STRIDE = 4  # the share takes one in so many of their rectangles
 METHODS = ["auto", "sweep", "backtrack"]
 MOST_HOLES = 2
+BATCHES = 15  # Each test takes several rectangles, since some give it nothing to check.
 
 # These spare each count from asking the system what it has, which takes as long as the count.
 RESOURCES = {"threads": 1, "memory": "1GiB"}
@@ -151,13 +152,13 @@ def cases_of(board):
 
 
 RECTANGLES = [
-    pytest.param(Board(rows, cols, leaper=leaper), id=f"{rows}x{cols}-{leaper[0]},{leaper[1]}")
+    Board(rows, cols, leaper=leaper)
     for rows, cols in product(range(1, max(map(max, SHAPES)) + 1), repeat=2)
     if any(rows <= most_rows and cols <= most_cols for most_rows, most_cols in SHAPES)
     for leaper in LEAPERS
 ]
 VARIANT_RECTANGLES = [
-    pytest.param(Board(rows, cols, leaper=leaper, wrap=wrap), id=f"{rows}x{cols}-{leaper}-{wrap}")
+    Board(rows, cols, leaper=leaper, wrap=wrap)
     for leaper, wrap, most_squares in VARIANTS
     for rows, cols in product(range(1, 6), repeat=2)
     if rows <= cols and rows * cols <= most_squares
@@ -169,16 +170,14 @@ def extent(request):
     return WHOLE if request.config.getoption("exhaustive") else SHARE
 
 
-def pytest_generate_tests(metafunc):
-    if "rectangle" in metafunc.fixturenames:
-        stride = 1 if metafunc.config.getoption("exhaustive") else VARIANT_STRIDE
-        metafunc.parametrize("rectangle", RECTANGLES + VARIANT_RECTANGLES[::stride])
-
-
-@pytest.fixture
-def boards(rectangle, extent):
-    _, *holed = with_holes(rectangle)
-    return [rectangle, *sample(holed, tours_of, extent.holed_boards, rectangle)]
+@pytest.fixture(params=range(BATCHES))
+def boards(request, extent):
+    stride = 1 if extent is WHOLE else VARIANT_STRIDE
+    batch = []
+    for rectangle in (RECTANGLES + VARIANT_RECTANGLES[::stride])[request.param :: BATCHES]:
+        _, *holed = with_holes(rectangle)
+        batch += [rectangle, *sample(holed, tours_of, extent.holed_boards, rectangle)]
+    return batch
 
 
 def sample_cases(boards, sizes):
@@ -187,6 +186,8 @@ def sample_cases(boards, sizes):
 
 
 def run(checks, cases, backend):
+    cases = list(cases)
+    assert cases
     for case, check in product(cases, checks):
         try:
             check(case, backend)
@@ -217,6 +218,7 @@ def test_the_quick_proofs_can_be_turned_off():
 
 
 def test_no_quick_proof_denies_any_ends_that_a_tour_has(boards):
+    assert any(map(tours_of, boards))
     for board in boards:
         for tour in {(tour[0], tour[-1]): tour for tour in tours_of(board)}.values():
             closings = {False, oracle.fits(board, tour, closed=True)}
