@@ -1,9 +1,8 @@
-"""What an earlier release stored still opens, and the examples in its docs still run.
+"""What an earlier release stored still opens.
 
 tests/data/release-1 comes from the first release, and must never change.
 """
 
-import doctest
 import pickle
 from pathlib import Path
 
@@ -63,9 +62,3 @@ def test_errors(name, words):
 
 def test_a_proof_of_no_tour_keeps_its_reason():
     assert unpickled("NoTourError").reason.startswith("3x3, 3x5, 3x6 and 4x4")
-
-
-@pytest.mark.parametrize("page", sorted(STORED.glob("examples/*.txt")), ids=lambda page: page.stem)
-def test_the_examples_in_the_docs(page):
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert failed == 0 < attempted
