@@ -29,7 +29,7 @@ _SHORTEST_STEP = 0.001  # seconds, in an animation
 _LONGEST_PAUSE = 86_400  # seconds; the clock cannot sleep for just any time
 
 EXAMPLES = {
-    "knights watch 6 --start a1": "see the search push and pop",
+    "knights watch 6 --start a1 --order fixed": "see the search push and pop",
     "knights watch 6 --start c3 --order fixed -o search.svg": "make an animation for slides",
 }
 
