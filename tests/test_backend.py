@@ -29,4 +29,5 @@ def test_a_missing_kernel_gives_the_fallback_and_one_warning():
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.stdout == "python 1728 6096\n"
     assert run.stderr.count("so the Python fallback is in use") == 1
+    assert "missing (it was not compiled)" in run.stderr
     assert "InputError: the compiled back end was asked for, but it is missing" in run.stderr

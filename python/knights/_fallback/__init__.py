@@ -1,1 +1,1 @@
-"""The kernels of `knightcore` in readable Python, module for module, with the same results."""
+"""The kernels of `knightcore` in readable Python, with a short sweep of its own."""

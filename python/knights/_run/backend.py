@@ -56,7 +56,7 @@ def _import_failure() -> str | None:
             importlib.import_module("knightcore")
     except ImportError as error:
         # Python blames a circular import when a kernel's binary is not there.
-        return "it was not compiled" if error.name == "knightcore" else str(error)
+        return "it was not compiled" if str(error.name).startswith("knightcore") else str(error)
     return None
 
 
@@ -64,9 +64,9 @@ def _import_failure() -> str | None:
 def _warn_once(failure: str) -> None:
     warnings.warn(
         f"the compiled core of knights is missing ({failure}), so the Python fallback is in use. "
-        "It gives the same results, but is tens to hundreds of times slower and cannot count the "
-        "chessboard. Reinstall with a C compiler at hand, or set KNIGHTS_BACKEND=python to "
-        "silence this warning.",
+        "It gives the same results, except that a seed draws other samples, but is tens to "
+        "hundreds of times slower and cannot count the chessboard. Reinstall with a C compiler at "
+        "hand, or set KNIGHTS_BACKEND=python to silence this warning.",
         RuntimeWarning,
         stacklevel=2,
     )
