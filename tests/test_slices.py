@@ -1,6 +1,5 @@
 """Halves and slices: every way to cut a count gives the same number."""
 
-import itertools
 import json
 import math
 import subprocess
@@ -160,20 +159,20 @@ def test_only_the_slice_in_hand_has_its_plan_in_memory(tmp_path, monkeypatch):
     assert not any(alive)
 
 
-@pytest.mark.parametrize(("error", "failing"), [(OutgrownError, 0), (MemoryError, 2)])
-def test_slices_on_an_executor_are_cut_again_among_those_that_finish(monkeypatch, error, failing):
-    calls, count_slice = itertools.count(), in_slices.count_slice
+@pytest.mark.parametrize("error", [OutgrownError, MemoryError])
+def test_slices_on_an_executor_are_cut_again_among_those_that_finish(monkeypatch, error):
+    fitted, count_slice = [], in_slices.count_slice
 
-    def outgrowing(*arguments):
-        if next(calls) == failing:
+    def outgrowing(plan, *rest):
+        fitted.append(plan.memory(1) < 30 << 20)
+        if plan.memory(1) >= 30 << 20:
             raise error
-        return count_slice(*arguments)
+        return count_slice(plan, *rest)
 
     monkeypatch.setattr(in_slices, "count_slice", outgrowing)
-    monkeypatch.setattr(compiled, "SHORTEST_SLICE", 1)
     with ThreadPoolExecutor(2) as pool:
-        assert count_tours((7, 8), "a1", threads=2, executor=pool) == 2886686152751
-    assert next(calls) > failing + 1
+        assert count_tours(7, memory="130MiB", threads=2, executor=pool) == 165575218320
+    assert set(fitted) == {False, True}
 
 
 @pytest.fixture(params=["here", "on an executor"])

@@ -88,7 +88,8 @@ class Slicing:
         """Whether its parts can be small enough. On a long board, each is nearly the whole."""
         smallest = self.share(self.halves.hardest_pattern(), bounds)
         assert smallest is not None
-        return bounds.excess(smallest) < 1 and ANY in piece.degrees
+        fits = smallest.memory < bounds.memory and smallest.seconds < bounds.seconds
+        return fits and ANY in piece.degrees
 
     def survey(self, bounds: Bounds, most_seconds: float = math.inf) -> list[Share] | None:
         """Choose the levels, and list the slices, or a sample if they are many.
