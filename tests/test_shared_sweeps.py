@@ -128,6 +128,12 @@ def test_a_table_from_one_sweep(board, options, branches):
     assert table.tolist() == count_table(board, **options, method="backtrack").tolist()
 
 
+@pytest.mark.parametrize(("memory", "shares"), [("1GiB", True), ("60MiB", False)])
+def test_a_long_table_shares_a_sweep_only_if_its_branches_fit(branches, memory, shares):
+    assert count_table((3, 120), memory=memory).sum() == count_tours((3, 120))
+    assert bool(branches) == shares
+
+
 def test_a_tree_that_outgrows_its_memory_gives_way_to_single_counts(branches, monkeypatch):
     count = Tree.count
 
