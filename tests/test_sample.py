@@ -73,6 +73,7 @@ def way(request, monkeypatch):
     if request.param in ("halves", "slices"):
         monkeypatch.setattr(planner, "SPLIT_SECONDS", 0)
     if request.param == "slices":
+        monkeypatch.setattr(in_slices.SampleBounds, "memory_for", patterns_of)
         monkeypatch.setattr(in_slices.SampleBounds, "excess", a_quarter_of_the_patterns())
         monkeypatch.setattr(one_slice, "MOST_KEPT", 0)
         monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=4096))
@@ -81,11 +82,15 @@ def way(request, monkeypatch):
     return {"method": "sweep", "backend": "python" if request.param == "python" else "compiled"}
 
 
+def patterns_of(bounds, slice_plan):
+    return slice_plan.stored.sizes.patterns[-1]
+
+
 def a_quarter_of_the_patterns():
     most = {}
 
-    def excess(bounds, slice_plan):
-        patterns = slice_plan.stored.sizes.patterns[-1]
+    def excess(bounds, share):
+        patterns = share.memory
         return patterns / most.setdefault(id(bounds), (bounds, max(1, patterns / 4)))[1]
 
     return excess
