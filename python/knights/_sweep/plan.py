@@ -18,7 +18,7 @@ from knights._run.deadline import Deadline
 from knights._sweep.turns import Turn, arrays_of
 
 MAX_DIAGRAM_BYTES = 1 << 22
-TURN_BYTES = 450  # for a vertex's neighbours, its turn and its estimates
+TURN_BYTES = 450  # for a vertex's turn and its estimates
 DIAGRAM_COPIES = 7  # a layer's diagram is also in two linkers, with larger nodes
 DIAGRAM_SCRATCH = 25  # making or measuring a diagram takes this many times its size
 
@@ -146,6 +146,11 @@ class Plan:
         diagrams = sum(len(transition.target) for transition in set(transitions))
         self.bytes = TURN_BYTES * len(transitions) + DIAGRAM_COPIES * diagrams
         self._cuts: dict[tuple[Transition, int], list[int]] = {}
+
+    def unlink(self) -> None:
+        """Free the linkers, which are most of its `bytes`. They are made again if needed."""
+        for transition in self.transitions:
+            vars(transition).pop("linker", None)
 
     def part_count(self, layer: int) -> int:
         transition, cutting = self.transitions[layer - 1], self.cutting
