@@ -230,6 +230,8 @@ def test_blank_holes_that_leave_the_rows_equally_long_or_a_column_empty():
     ("text", "board"),
     [
         ("3 2\n4 1\n5 8\n6 7", Board(4, 2, leaper=(0, 1))),
+        ("1,1 1,2 1,3", Board(1, 3, leaper=(0, 1))),
+        ("2 3\n. .\n1 .", Board(3, 2, holes=["a2", "b2", "b1"], leaper=(0, 1), wrap="top-bottom")),
         (".,.,1,2,.", Board(1, 5, holes=["a1", "b1", "e1"], leaper=(0, 1))),
     ],
 )

@@ -45,7 +45,8 @@ def read_tours(
     tours = [grid for grid in grids if grid.tour]
     lists = [it for it in read_lists(unread, given) if not _is_quotation(it, tours)]
     sure = records + [reading for reading in grids + lists if reading.is_sure]
-    sure = _with_numerals(sure, passages, given)
+    settled = [it for it in grids + lists if it.tour or (it.is_sure and "numbered from" in it.form)]
+    sure = _with_numerals(sure, _unread(passages, settled), passages, given)
     readings = sorted(sure or max(lists, grids, key=_extent), key=lambda reading: reading.line)
     names_a_square = all(it.tour and len(it.tour) == 1 for it in readings)  # as in `Start: a1`
     if not readings or (names_a_square and not (records or may_be_one_square)):
@@ -62,10 +63,11 @@ def read_tours(
         yield reading._replace(must_close=True) if given.closed else reading
 
 
-def _with_numerals(sure: list[Reading], passages: list[Passage], given: Given) -> list[Reading]:
+def _with_numerals(
+    sure: list[Reading], unread: list[Passage], passages: list[Passage], given: Given
+) -> list[Reading]:
     """Bare numbers may explain what is left, or a faulty reading that is no grid of the board."""
     board = given.board or next((it.tour.board for it in sure if it.tour), None)
-    unread = _unread(passages, [it for it in sure if it.tour or "numbered from" in it.form])
     owners, added = {passage: it for it in sure if "list" in it.form for passage in it.passages}, []
     for reading in read_numerals(unread, passages, board) if board else ():
         rivals = {id(it): it.passages for it in map(owners.get, reading.passages) if it}
