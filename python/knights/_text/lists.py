@@ -9,7 +9,7 @@ import numpy as np
 
 from knights._errors import InputError, InvalidTourError
 from knights._model.attempt import attempt_along
-from knights._model.board import Board, attacks, describe_board, piece_name, presence, square_count
+from knights._model.board import Board, attacks, describe_board, piece_name, square_count
 from knights._model.squares import describe
 from knights._model.tour import Tour, checked_tour
 from knights._text.passages import ALGEBRAIC, BARE, FEW, NAMED, Passage, Wording, until_repeated
@@ -26,11 +26,11 @@ def read_lists(passages: list[Passage], given: Given) -> Iterator[Reading]:
     for spelling in dict.fromkeys(it.wording.spelling for it in passages if it.size):
         own = [it for it in passages if it.size and it.wording.spelling == spelling]
         notes = _notes_among(own)
-        orders = axes_of(next(it for it in own if it not in notes), passages, given)
+        first = next(it for it in own if it not in notes)
+        orders = [""] if spelling == ALGEBRAIC else axes_of(first, passages, given)
         for tour in _tours_in(own, notes, least):
             pairs, slip = _in_order(_pairs_of(tour), "\n".join(it.rest for it in tour))
-            ways = [""] if spelling == ALGEBRAIC else orders
-            reading = best_of([read_pairs(pairs, axes, tour, given, slip) for axes in ways])
+            reading = best_of([read_pairs(pairs, axes, tour, given, slip) for axes in orders])
             if reading.is_sure or reading.tour or _is_plausible(tour, given):
                 yield reading
 
@@ -59,7 +59,7 @@ def _is_plausible(tour: list[Passage], given: Given) -> bool:
 
 def _tours_in(passages: list[Passage], notes: set[Passage], least: int) -> Iterator[list[Passage]]:
     spare: list[Passage] = []
-    for group in until_repeated(passages, lambda it: _keys(_pairs_of({it} - notes)), least):
+    for group in until_repeated(passages, lambda it: _keys({it} - notes), least):
         yield (tour := _without_idle_notes(spare + group, notes))
         spare = [it for it in group if it.line > tour[-1].line]  # notes that may head the next
 
@@ -82,21 +82,25 @@ def _without_idle_notes(group: list[Passage], notes: set[Passage]) -> list[Passa
     body = [passage for passage in group if passage not in notes]
     if len(body) == len(group):
         return body
-    known, top = _keys(pairs := _pairs_of(body)), body[0].line
+    pairs, known, top = _pairs_of(body), _keys(body), body[0].line
     for note in sorted(notes.intersection(group), key=lambda note: abs(note.line - top)):
         named = _pairs_of([note])
         is_inside = (named <= pairs.max(axis=0)).all() and named.min() >= min(1, pairs.min())
         is_returned_to = note.line < top and named.tolist() == pairs[-1:].tolist()
         is_start = is_returned_to and not re.search(_ENDING, note.text)
-        if is_start or (is_inside and _keys(named) - known):
+        if is_start or (is_inside and _keys([note]) - known):
             note.rest = "".join(re.findall(r"(?:[0-9]+\. *)?\0", note.rest))  # no stray numbers
-            known |= _keys(named)
+            known |= _keys([note])
             body.append(note)
     return sorted(body, key=lambda passage: passage.line)
 
 
-def _keys(pairs: Numbers) -> set[int]:
-    return set(((pairs[:, 0] << 32) + pairs[:, 1]).tolist())
+def _keys(passages: Iterable[Passage]) -> set[int]:
+    return set(_keys_of(_pairs_of(passages)).tolist())
+
+
+def _keys_of(pairs: Numbers) -> Numbers:
+    return (pairs[:, 0] << 32) + pairs[:, 1]
 
 
 def read_pairs(
@@ -170,11 +174,17 @@ def _pairs_of(passages: Iterable[Passage]) -> Numbers:
 
 def _base_of(pairs: Numbers, board: Board | None) -> int:
     """Whether the pairs count from 0 or from 1. In a long list, a lone 0 is a slip."""
-    if board and board.holes:  # which may leave no square in the first row or column
-        squares = _keys(np.argwhere(presence(board)))
-        return max((1, 0), key=lambda base: len(_keys(pairs - base) & squares))
-    zeros = np.count_nonzero(pairs == 0)
-    return 1 if zeros == 0 or (zeros == 1 and len(pairs) >= _SHORTEST_TOUR) else 0
+    if board is None or not board.holes:
+        zeros = np.count_nonzero(pairs == 0)
+        return 1 if zeros == 0 or (zeros == 1 and len(pairs) >= _SHORTEST_TOUR) else 0
+    holes = _keys_of(np.array(list(board.holes), np.int64))
+
+    def misses(base: int) -> int:
+        path = pairs - base
+        outside = ((path < 0) | (path >= (board.rows, board.cols))).any(axis=1)
+        return int(np.count_nonzero(outside | np.isin(_keys_of(path), holes)))
+
+    return min((1, 0), key=misses)
 
 
 def _extent(path: Numbers) -> tuple[int, int]:
