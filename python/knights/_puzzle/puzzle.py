@@ -65,10 +65,10 @@ class Puzzle:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Puzzle):
             return NotImplemented
-        return self.__getstate__() == other.__getstate__()
+        return self._identity() == other._identity()
 
     def __hash__(self) -> int:
-        return hash((self._solution, self._steps))
+        return hash(self._identity())
 
     def __getstate__(self) -> dict[str, Any]:
         """Version 2 adds `closed`, and is used only where it is needed."""
@@ -83,3 +83,6 @@ class Puzzle:
                 raise InputError(
                     "this pickled Puzzle is damaged, or comes from a later release of knights"
                 )
+
+    def _identity(self) -> tuple[Tour, frozenset[int], bool]:
+        return self._solution, self._steps, self._closed

@@ -140,8 +140,9 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
         raise InputError("1, 2, 3 and so on could be labels or clues; label both sides, or neither")
     above = [line for line in inked if line.number < rows[0].number][-1:]
     below = [line for line in inked if line.number > rows[-1].number][:1]
+    is_compact = _is_compact(rows)
     for edge, outside in ((0, above), (-1, below)):
-        if line := _doubtful_line(table, edge, outside, marks & SYMBOLS, _is_compact(rows)):
+        if line := _doubtful_line(table, edge, outside, marks & SYMBOLS, is_compact):
             raise InputError(
                 f"line {line} may or may not be a row of the board; delete it, "
                 "or draw each of its cells, with . for a square and # for a hole"

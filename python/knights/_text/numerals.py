@@ -25,7 +25,7 @@ def read_numerals(unread: list[Passage], text: list[Passage], board: Board) -> I
         if sum(len(it.text) for it in run) < square_count(board):
             continue
         orders = axes_of(run[0], text, Given(board))
-        each = [_read([it], orders, board) for it in run if _is_long(it)]
+        each = [_read([it], orders, board) for it in run if len(run) > 1 and _is_long(it)]
         if not any(it.tour for it in each):
             each = [_read(run, orders, board)]
         if any(it.is_sure for it in each):  # then a line that is worded alike cannot be skipped

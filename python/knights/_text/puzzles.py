@@ -14,7 +14,7 @@ from knights._text.reading import Given
 KEY = "# is a hole"  # a line that settles what a drawing in . and # means
 SOLUTIONS = "Solutions, with the clues in brackets"  # the line that ends the puzzles on a sheet
 
-_JOINED = dict(zip(WRAPS, ("left or right edge", "top or bottom edge", "edges"), strict=True))
+_JOINED = {"left-right": "left or right edge", "top-bottom": "top or bottom edge", "torus": "edges"}
 
 
 def puzzle_text(board: Board, clues: Mapping[int, Square]) -> str:
@@ -50,11 +50,11 @@ def with_rules(given: Given, text: str) -> Given:
     def said(words: str) -> re.Match[str] | None:
         return re.search(words.replace(" ", r"\W+"), text)
 
-    is_closed = said(r"tour is closed(?:\.|: [0-9]+ is a move from 1)") is not None
-    wrap = next((wrap for wrap, edges in _JOINED.items() if said(f"may cross the {edges}")), None)
+    closed = given.closed or bool(said(r"tour is closed(?:\.|: [0-9]+ is a move from 1)"))
+    wrap = next((wrap for wrap in WRAPS if said(f"may cross the {_JOINED[wrap]}")), None)
     rules = said(r"numbers 1 to ([0-9]{1,9}) each a (?s:(.{1,999}?)) from the one before")
     if rules is None:
-        return given._replace(wrap=given.wrap or wrap, closed=given.closed or is_closed)
+        return given._replace(wrap=given.wrap or wrap, closed=closed)
     leaps = [",".join(leap) for leap in re.findall(r"([0-9]+)\s+by\s+([0-9]+)", rules[2])]
     leaper = read_piece(leaps or re.findall(r"^\w*", rules[2]))
     told = (given.board.leapers, given.board.wrap) if given.board else (given.leaper, given.wrap)
@@ -63,8 +63,7 @@ def with_rules(given: Given, text: str) -> Given:
             f"the puzzle's rules are for the {name_of(leaper)} on a {wrap or 'plain'} board; "
             "leave out the --leaper, --wrap or --board that contradicts them"
         )
-    closed, size = given.closed or is_closed, int(rules[1])
-    return given._replace(leaper=leaper, wrap=wrap, closed=closed, size=size)
+    return given._replace(leaper=leaper, wrap=wrap, closed=closed, size=int(rules[1]))
 
 
 def sheet_text(puzzles: Sequence[tuple[Mapping[int, Square], Tour]], title: str, rules: str) -> str:
