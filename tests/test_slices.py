@@ -197,7 +197,9 @@ def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_sl
     assert count_tours((7, 8), "a1", **options, progress=fractions.append) == 2886686152751
     assert counted_slices[0].seconds > counted_slices[1].seconds
     assert fractions == sorted(fractions)
-    assert sum(fraction > 0.999 for fraction in fractions) <= max(2, len(fractions) / 10)
+    at_the_end = sum(fraction > 0.999 for fraction in fractions)
+    # An executor reports only as each slice ends, and the count reports once more.
+    assert at_the_end < len(fractions) / 10 if executor is None else at_the_end <= 2
 
 
 class TestASecondSurvey:
