@@ -53,13 +53,14 @@ test-sanitized: $(VENV)/has-extras $(VENV)/group-test
 	UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1 $(TEST_ASIDE) --capture=sys
 
 # Other platforms, under emulators. qemu is too slow for all the kernel tests, so it gets those
-# that try each kernel directly.
+# that try each kernel directly. Wine gets the kernel tests, and those that touch the system.
 
 EMULATE = .ci/test-emulated $(@:test-%=%) --numprocesses=auto --maxprocesses=8 --quiet
 ARM_TESTS = backtrack gather meeting pairings write
+WINDOWS_TESTS = kernel or test_cli_ or folder or workdir or machine or released or start_up
 
 test-windows: $(VENV)/group-build
-	$(EMULATE) $(or $(ARGS),tests)
+	$(EMULATE) $(or $(ARGS),-k "$(WINDOWS_TESTS)" tests)
 
 test-arm: $(VENV)/group-build
 	$(EMULATE) -m kernel $(or $(ARGS),$(wildcard $(ARM_TESTS:%=tests/test_%.py)))

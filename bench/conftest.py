@@ -1,4 +1,4 @@
-"""Benchmarks. Each case checks its answer. Those marked `long` or `release` need that option."""
+"""Benchmarks. Each case checks its answer. Those marked `long` need that option."""
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
@@ -12,20 +12,18 @@ from memory import peak_memory
 
 def pytest_addoption(parser):
     parser.addoption("--long", action="store_true", help="also run the cases that take minutes")
-    parser.addoption("--release", metavar="COMMIT", help="also compare commands with its own")
+    parser.addoption("--against", metavar="COMMIT", help="also time its whole commands")
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: takes minutes or gigabytes, so it needs --long")
-    config.addinivalue_line("markers", "release: builds an earlier commit, so it needs --release")
 
 
 def pytest_collection_modifyitems(config, items):
-    for mark in ("long", "release"):
-        if not config.getoption(mark):
-            marked = [item for item in items if item.get_closest_marker(mark)]
-            config.hook.pytest_deselected(items=marked)
-            items[:] = [item for item in items if item not in marked]
+    if not config.getoption("long"):
+        marked = [item for item in items if item.get_closest_marker("long")]
+        config.hook.pytest_deselected(items=marked)
+        items[:] = [item for item in items if item not in marked]
 
 
 def pytest_benchmark_update_machine_info(machine_info):

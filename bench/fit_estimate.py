@@ -1,25 +1,24 @@
-"""Fits the constants of `_sweep/sizes.py` and `_sweep/estimate.py`, and prints them.
+"""Fits the constants of `_sweep/estimate.py`, and prints them.
 
-It sweeps the halves of some boards on one thread, which takes two minutes, and measures each layer.
+It sweeps the halves of some boards on one thread, which takes a minute, and measures each layer.
 """
 
 import functools
-import math
-import time
+import resource
 from contextlib import closing
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from knights import Board
+from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
-from knights._model.problem import make_problem
 from knights._run.settings import make_settings
-from knights._sweep import estimate, sizes
-from knights._sweep.dispatch import Dispatcher
+from knights._sweep import estimate
+from knights._sweep.advance import advance, first_store
+from knights._sweep.crew import Crew
+from knights._sweep.halves import choose_halves
 from knights._sweep.limits import Limits
-from knights._sweep.planner import Planner
-from knights._sweep.store import MemoryStore
 
 PROBLEMS = [
     make_problem(7),
@@ -33,7 +32,10 @@ PROBLEMS = [
     make_problem((5, 200)),
     make_problem((3, 1000)),
     make_problem(Board(8, 9, holes=["a1", "i8", "a8", "i1"]), closed=True),
+    make_problem(9),
+    make_problem((10, 9), closed=True),
 ]
+MOST_BYTES = 5 << 29  # of a layer, after which a sweep is stopped
 
 
 def ends_of(diagram):
@@ -50,24 +52,27 @@ def ends_of(diagram):
 
 
 def measure(half, settings):
-    """For each layer: seconds, and bytes by pairs of ends."""
-    plan, store = half.plan, MemoryStore(math.inf)
-    with closing(Dispatcher(1, None, settings.deadline)) as dispatcher:
-        for layer, transition in enumerate(plan.transitions, 1):
-            began, tasks = time.process_time(), plan.tasks(layer)
-            with store.during_pass(layer - 1, layer, tasks):
-                for task in dispatcher.run(plan, tasks, store):
-                    store.finish(task)
-            seconds, lengths = time.process_time() - began, []
-            for chunk in plan.chunks(layer):
-                data = store.load(chunk, dispatcher.tools.arena)
-                offsets = np.frombuffer(data, np.uint32, 3 * (chunk.stop - chunk.first))[::3]
-                lengths.append(np.diff(8 * offsets.astype(int), append=len(data)))
-            columns = half.sizes.blocks.shape[1]
-            yield (
-                seconds,
-                np.bincount(ends_of(transition.target) // 2, np.concatenate(lengths), columns),
-            )
+    """For each layer: seconds outside the system, and bytes by pairs of ends."""
+    store, columns = first_store(), half.blocks.shape[1]
+    with closing(Crew(1, settings.deadline)) as crew:
+        for turn in range(len(half.course.transitions)):
+            began, step = resource.getrusage(resource.RUSAGE_SELF), half.course.part(turn, turn + 1)
+            store = advance(crew, store, step, lambda seconds: None, keeps_source=False)
+            seconds = resource.getrusage(resource.RUSAGE_SELF).ru_utime - began.ru_utime
+            spans = enumerate(pairwise(store.cuts))
+            lengths = [lengths_in(store.chunks[x], stop - first) for x, (first, stop) in spans]
+            pairs = ends_of(store.patterns) // 2
+            yield seconds, np.bincount(pairs, np.concatenate(lengths), columns)
+            if store.size > MOST_BYTES:
+                return
+
+
+def lengths_in(chunk, patterns):
+    """The bytes that each pattern takes."""
+    offsets, _, bits = np.frombuffer(chunk, np.uint32, 3 * patterns).reshape(-1, 3).T
+    lengths = np.full(patterns, estimate.PATTERN_BYTES)
+    lengths[bits > 0] += np.diff(8 * offsets[bits > 0].astype(int), append=len(chunk))
+    return lengths
 
 
 def fit_times(amounts, seconds):
@@ -86,10 +91,9 @@ def size_error(samples):
     """How far the model is from the bytes of the blocks that matter most in each half."""
     error = 0
     for graph, plan, _, stored in samples:
-        model = sizes.Sizes(plan, graph)
-        headings = sizes.PATTERN_BYTES * model.blocks + 1
-        weights = (stored / stored.sum(axis=1).max()) ** 2
-        misses = np.log((stored + headings) / (model.blocks * model.block_bytes + 1))
+        model = estimate.Estimate(plan, graph)
+        weights = (stored / stored.sum(axis=1).max()) ** 1.2
+        misses = np.log((stored + 1) / (model.sizes + 1))
         error += stored.max() ** 0.25 * np.average(misses**2, weights=weights)
     return error
 
@@ -99,15 +103,15 @@ def fit_sizes(samples):
     least = size_error(samples)
     for step in (0.2, 0.2, 0.1, 0.1, 0.1, 0.05, 0.05, 0.05, 0.02, 0.02, 0.02, 0.01, 0.01):
         for name in ("SUM_BITS", "ENTRY_BYTES"):
-            for index, factor in product(range(len(getattr(sizes, name))), (1 + step, 1 - step)):
-                before = getattr(sizes, name)
+            for index, factor in product(range(len(getattr(estimate, name))), (1 + step, 1 - step)):
+                before = getattr(estimate, name)
                 setattr(
-                    sizes, name, (*before[:index], factor * before[index], *before[index + 1 :])
+                    estimate, name, (*before[:index], factor * before[index], *before[index + 1 :])
                 )
                 if (error := size_error(samples)) < least:
                     least = error
                 else:
-                    setattr(sizes, name, before)
+                    setattr(estimate, name, before)
 
 
 def fit(samples):
@@ -116,12 +120,12 @@ def fit(samples):
     seconds = np.maximum(np.concatenate([times for _, _, times, _ in samples]), 1e-5)
     rates = fit_times(np.concatenate([each.amounts for each in estimates]), seconds)
     for (graph, _, times, stored), each in zip(samples, estimates, strict=True):
-        largest = (stored.sum(axis=1) + sizes.PATTERN_BYTES * each.sizes.patterns).max()
+        largest = stored.sum(axis=1).max()
         print(
             f"{graph.title}: {times.sum() / (each.amounts @ rates).sum():.2f} of the fitted time, "
-            f"{largest / each.sizes.layers.max():.2f} of the largest layer"
+            f"{largest / each.course.bytes.max():.2f} of the largest layer"
         )
-    found = {"SUM_BITS": sizes.SUM_BITS, "ENTRY_BYTES": sizes.ENTRY_BYTES, "SECONDS": rates}
+    found = {"SUM_BITS": estimate.SUM_BITS, "ENTRY_BYTES": estimate.ENTRY_BYTES, "SECONDS": rates}
     for name, values in found.items():
         print(f"{name} = ({', '.join(f'{value:.3g}' for value in values)})")
 
@@ -129,10 +133,12 @@ def fit(samples):
 def sweep_all(problems):
     settings = make_settings("sweep", threads=1)
     for problem in problems:
-        graph = cycle_graph(problem, settings.allowance())
-        slicing = Planner(graph, Limits(graph, settings), settings.deadline).halves()
-        for half in slicing.plan(slicing.halves.whole).halves:
-            yield graph, half.plan, *map(np.array, zip(*measure(half, settings), strict=True))
+        graph = cycle_graph(problem.task(), settings.allowance())
+        for half in choose_halves(graph, Limits(graph, settings)).estimates:
+            seconds, stored = map(np.array, zip(*measure(half, settings), strict=True))
+            transitions = half.course.transitions[: len(seconds)]
+            columns = max(transition.width for transition in transitions) // 2 + 1
+            yield graph, transitions, seconds, stored[:, :columns]
 
 
 if __name__ == "__main__":

@@ -9,13 +9,14 @@ import argparse
 from pathlib import Path
 
 from knights import count_tours
+from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
-from knights._model.problem import make_problem
 from knights._run.settings import make_settings
 from knights._sweep.folder import WorkFolder
+from knights._sweep.halves import choose_halves
 from knights._sweep.limits import Limits
-from knights._sweep.planner import Planner
-from knights._sweep.slicing import Slicing
+from knights._sweep.routes import Router
+from knights._sweep.slices import COUNTING
 
 
 def main():
@@ -27,11 +28,11 @@ def main():
     args = parser.parse_args()
 
     settings = make_settings("sweep", memory=args.memory)
-    graph = cycle_graph(make_problem(args.board), settings.allowance())
-    planner = Planner(graph, Limits(graph, settings), settings.deadline)
-    slicing = Slicing(planner.halves().halves.without_flip(), args.levels)
+    graph = cycle_graph(make_problem(args.board).task(), settings.allowance())
+    halves = choose_halves(graph, limits := Limits(graph, settings)).without_flip()
+    halves.levels = list(dict.fromkeys([*args.levels, *halves.levels]))
     with WorkFolder(args.workdir, graph.title, graph.record) as folder:
-        folder.claim(split=slicing.halves.split, levels=slicing.levels)
+        folder.begin(halves, Router(halves, COUNTING, limits).cutting)
     print(count_tours(args.board, memory=args.memory, workdir=args.workdir))
 
 

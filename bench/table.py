@@ -30,10 +30,10 @@ def cells(case):
         row["Allowed"] = f"{extra['allowed_bytes'] / 2**20:,.0f} MiB"
     if "peak_bytes" in extra:
         row["Peak memory"] = f"{extra['peak_bytes'] / 2**20:,.0f} MiB"
-    if "release_seconds" in extra:
-        row["Release's time"] = show_time(extra["release_seconds"])
-        row["Release's memory"] = f"{extra['release_peak_bytes'] / 2**20:,.0f} MiB"
-        row["Ratio of times"] = f"{seconds / extra['release_seconds']:.2f}"
+    if "rival_seconds" in extra:
+        row["Other commit's time"] = show_time(extra["rival_seconds"])
+        row["Other commit's memory"] = f"{extra['rival_bytes'] / 2**20:,.0f} MiB"
+        row["Ratio of times"] = f"{seconds / extra['rival_seconds']:.2f}"
     if "bytes_moved" in extra:
         row["Rate"] = f"{extra['bytes_moved'] / seconds / 1e6:,.0f} MB/s"
     return row

@@ -2,7 +2,7 @@
 
 import pytest
 
-from knights._cli.timings import TASKS
+from knights._cli.bench import WORKLOADS
 
 RESULTS = {
     "backtracking": 641_576,  # moves made
@@ -15,7 +15,7 @@ RESULTS = {
 
 @pytest.mark.benchmark(group="back ends, one thread", min_rounds=2)
 @pytest.mark.parametrize("backend", ["compiled", "python"])
-@pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
+@pytest.mark.parametrize("task", WORKLOADS, ids=lambda task: task.name)
 def test_back_end(benchmark, task, backend):
     benchmark.extra_info.update(task=task.name, work=task.work, backend=backend)
     assert benchmark(task.run, backend) == RESULTS[task.name]

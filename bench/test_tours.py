@@ -2,10 +2,12 @@
 
 import random
 from itertools import islice
+from operator import methodcaller
 
 import pytest
 
-from knights import Board, Search, Tour, find_tour, iter_tours, to_array
+from knights import Board, InvalidTourError, Search, Tour, find_tour, iter_tours, to_array
+from knights._cli import main
 
 FORMATS = ["grid", "algebraic", "pairs", "json", "csv"]
 
@@ -100,3 +102,34 @@ def test_numbered_lines(benchmark, large_tour):
 @pytest.mark.benchmark(group="reading and checking a tour of 1000x1000", min_rounds=2)
 def test_array(benchmark, large_tour):
     assert benchmark(Tour, large_tour.board, large_tour.squares) == large_tour
+
+
+@pytest.mark.benchmark(group="reading and checking a tour of 1000x1000", min_rounds=2)
+def test_faulty_pairs(benchmark, large_tour):
+    pairs = large_tour.format("pairs").split()
+    pairs[500_000], pairs[500_001] = pairs[500_001], pairs[500_000]
+    fault = benchmark(pytest.raises, InvalidTourError, Tour.parse, " ".join(pairs), 1000)
+    assert "from step 500000" in str(fault.value)
+
+
+@pytest.mark.benchmark(group="files of grids", min_rounds=2)
+@pytest.mark.parametrize(
+    ("command", "side", "count", "status"),
+    [("check", 7, 10_000, 0), ("draw", 7, 10_000, 2), ("draw", 200, 1, 0)],
+)
+def test_grids(benchmark, tmp_path, capfd, command, side, count, status):
+    tours = islice(iter_tours(side), count) if count > 1 else [find_tour(side)]
+    (file := tmp_path / "tours.txt").write_text("\n\n".join(map(str, tours)))
+    assert benchmark(main, [command, str(file)]) == status
+
+
+@pytest.mark.benchmark(group="the shape of 50,000 tours of 8x8", min_rounds=2)
+@pytest.mark.parametrize("method", ["turns", "crossings", "symmetries", "canonical"])
+def test_shape(benchmark, method):
+    tours = list(islice(iter_tours(8, "a1"), 50_000))
+    assert len(benchmark(lambda: list(map(methodcaller(method), tours)))) == len(tours)
+
+
+@pytest.mark.benchmark(group="the graph of 950x950", min_rounds=2)
+def test_graph(benchmark):
+    assert len(benchmark(Board(950).graph)) == 950 * 950

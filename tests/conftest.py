@@ -6,8 +6,9 @@ import sys
 import pytest
 from hypothesis import settings
 
+import splitting
 from knights._cli import main
-from knights._obstacles import find_obstacle
+from knights._proofs import find_obstacle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,8 +35,8 @@ def backend(request):
 def no_quick_proofs(monkeypatch):
     """Leaves the engines to find for themselves that there is no tour."""
 
-    def by_definition_only(problem):
-        return "a closed tour needs three squares" if problem.closed and problem.size < 3 else None
+    def by_definition_only(task):
+        return "a closed tour needs three squares" if task.closed and task.size < 3 else None
 
     # Replacing the function's code reaches every module that imports it, now or later.
     monkeypatch.setattr(find_obstacle, "__code__", by_definition_only.__code__)
@@ -44,7 +45,7 @@ def no_quick_proofs(monkeypatch):
 @pytest.fixture
 def no_slices(monkeypatch):
     """Makes every board like a long one, whose layers a work folder has to hold."""
-    monkeypatch.setattr("knights._sweep.slicing.Slicing.survey", lambda *arguments: None)
+    splitting.keep_layers_on_disk(monkeypatch)
 
 
 @pytest.fixture

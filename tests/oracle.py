@@ -21,34 +21,52 @@ def squares(board):
     return [cell for cell in cells if cell not in board.holes]
 
 
-def is_tour(board, path, start=None, end=None, closed=False, clues=None):
+def moves_of(tour, closed=False):
+    """Each with its two squares in reading order."""
+    route = [*tour, tour[0]] if closed else tour
+    return {tuple(sorted(route[step : step + 2])) for step in range(len(route) - 1)}
+
+
+def is_tour(board, path, *wishes, **more):
     path = [tuple(square) for square in path]
     return (
         sorted(path) == squares(board)
         and all(is_move(board, path[i - 1], path[i]) for i in range(1, len(path)))
-        and fits(board, path, start, end, closed, clues)
+        and fits(board, path, *wishes, **more)
     )
 
 
-def fits(board, tour, start=None, end=None, closed=False, clues=None):
+def fits(board, tour, start=None, end=None, closed=False, clues=None, using=(), avoiding=()):
     """Whether a tour of the board is of the kind that is asked for."""
     return (
         start in (None, tour[0])
         and end in (None, tour[-1])
         and (not closed or (len(tour) >= 3 and is_move(board, tour[-1], tour[0])))
         and all(tour[step - 1] == square for step, square in (clues or {}).items())
+        and all(tuple(sorted(move)) in moves_of(tour, closed) for move in using)
+        and not any(tuple(sorted(move)) in moves_of(tour, closed) for move in avoiding)
     )
 
 
-def select(board, tours, start=None, end=None, closed=False, clues=None):
-    """Those of the board's `tours` that fit; a cycle once if nothing else is given."""
-    fitting = [tour for tour in tours if fits(board, tour, start, end, closed, clues)]
+def select(board, tours, start=None, end=None, closed=False, clues=None, **moves):
+    """Those of the board's `tours` that fit; a cycle once if no step is given."""
+    fitting = [tour for tour in tours if fits(board, tour, start, end, closed, clues, **moves)]
     if closed and start is None and end is None and not clues:
         return [tour for tour in fitting if tour[0] == min(tour) and tour[1] < tour[-1]]
     return fitting
 
 
-def all_tours(board, start=None, end=None, closed=False, clues=None):
+def uses(board, tours, closed=False):
+    """For every move of the board, how many of these tours make it."""
+    cells = squares(board)
+    counts = {(a, b): 0 for a in cells for b in cells if a < b and is_move(board, a, b)}
+    for tour in tours:
+        for move in moves_of(tour, closed):
+            counts[move] += 1
+    return counts
+
+
+def all_tours(board, start=None, end=None, closed=False, clues=None, **wishes):
     """Every tour that `select` keeps, by recursion with no pruning."""
     cells = squares(board)
     moves = {cell: [other for other in cells if is_move(board, cell, other)] for cell in cells}
@@ -61,4 +79,4 @@ def all_tours(board, start=None, end=None, closed=False, clues=None):
                 yield from extend([*path, square])
 
     paths = (path for first in cells if start in (None, first) for path in extend([first]))
-    return select(board, paths, start, end, closed, clues)
+    return select(board, paths, start, end, closed, clues, **wishes)

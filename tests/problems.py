@@ -74,3 +74,14 @@ def larger_problem(seed, shapes=SHAPES):
         "closed": walk[0] in moves[walk[-1]],
         "clues": {step: cell for step, cell in enumerate(walk, 1) if chance.random() < share},
     }
+
+
+def some_moves(board, tours, closed, chance):
+    """`using` and `avoiding`, which mostly leave at least one of these tours."""
+    every = list(oracle.uses(board, []))
+    made = oracle.moves_of(chance.choice(tours), closed) if tours else set(every)
+    if chance.random() < 0.2:
+        made = {move for move in every if chance.random() < 0.5}
+    pools = [move for move in every if move in made], [move for move in every if move not in made]
+    using, avoiding = (chance.sample(it, min(len(it), chance.randrange(4))) for it in pools)
+    return {"using": using, "avoiding": avoiding}

@@ -1,20 +1,105 @@
-"""Counts a graph by each split that the planner could choose, whole and in slices."""
+"""Makes small boards take the ways of large ones: halves, slices, forks and layers on disk."""
 
+import random
 from contextlib import closing
+from functools import partial
 
+from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
-from knights._model.problem import make_problem
 from knights._run.allowance import Allowance
 from knights._run.deadline import Deadline
-from knights._sweep.dispatch import Dispatcher
+from knights._run.settings import make_settings
+from knights._sweep import advance, compiled, files, routes
+from knights._sweep.arena import Arena
+from knights._sweep.crew import Crew
 from knights._sweep.halves import ANY, Halves
-from knights._sweep.in_memory import count_slice
+from knights._sweep.limits import Limits
 from knights._sweep.orders import Orders
+from knights._sweep.slices import Node, Slicer, Stage, count_slice
 from knights._sweep.splits import promising_splits
 
+# Each of these takes pytest's `monkeypatch`.
 
-def graph_for(board, start=None, end=None, closed=False):
-    return cycle_graph(make_problem(board, start, end, closed, None), Allowance(1 << 30, True))
+
+def in_halves(patch):
+    patch.setattr("knights._sweep.halves.SPLIT_SECONDS", 0)
+    patch.setattr("knights._sweep.halves.PLANNING_SHARE", 0)
+
+
+def in_slices(patch, levels):
+    """No slice fits until it has fixed so many levels."""
+    uncut = Slicer._uncut
+
+    def too_large_at_first(slicer, node, memory):
+        degrees, stage = node.piece.degrees, uncut(slicer, node, memory)
+        is_cut = len(degrees.replace(ANY, "")) >= min(levels, len(degrees))
+        return stage if is_cut else stage._replace(memory=2.0**50)
+
+    in_halves(patch)
+    patch.setattr(Slicer, "_uncut", too_large_at_first)
+    patch.setattr(routes, "SLOW_DISK", 1e12)
+
+
+def with_random_forks(patch, seed):
+    def anywhere(slicer, node, bounds):
+        turns = min(len(outline.bytes) for outline in slicer._outlines(node))
+        chance = random.Random(f"{seed} {node.piece}")
+        return chance.choice([node.left, *range(1, turns)][:6])
+
+    patch.setattr(Slicer, "_best_fork", anywhere)
+
+
+def in_small_chunks(patch, size):
+    patch.setattr(advance, "chunk_bytes", lambda room: size)
+
+
+def keep_layers_on_disk(patch, chunk_cost=1 << 20, every=1):
+    """Only `every` so many of them."""
+    candidates = routes.Router._candidates
+
+    def only_on_disk(router, on_disk):
+        return candidates(router, on_disk) if on_disk or not router._settings.workdir else []
+
+    def stored(shelving, course):
+        return sorted({*range(1, len(course.bytes), every), len(course.bytes)} - {0})
+
+    patch.setattr(routes.Router, "_candidates", only_on_disk)
+    patch.setattr(routes, "cutting_for", lambda *_: files.Cutting(chunk_cost, 64, 128))
+    patch.setattr(files.Shelving, "stored", stored)
+
+
+def outgrowing(patch, numbers):
+    """The chunks with these numbers find no room. Returns a list of those that have been asked."""
+    asked, copy = [], Arena.copy
+
+    def failing(arena, data):
+        asked.append(len(data))
+        if len(asked) in numbers:
+            raise MemoryError
+        return copy(arena, data)
+
+    patch.setattr(Arena, "copy", failing)
+    return asked
+
+
+def counted_slices(patch):
+    """Returns a list, to which each slice that a count begins here is added."""
+    nodes = []
+
+    def recording(crew, halves, leaf, report):
+        nodes.append(leaf.node._replace(bases=()))
+        return count_slice(crew, halves, leaf, report)
+
+    patch.setattr(compiled, "count_slice", recording)
+    patch.setattr("knights._sweep.slices.count_slice", recording)
+    return nodes
+
+
+# By each split that the planner could choose
+
+
+def graph_for(board, *wishes, **more):
+    return cycle_graph(make_problem(board, *wishes, **more).task(), Allowance(1 << 30, True))
 
 
 def splits_of(graph):
@@ -22,20 +107,29 @@ def splits_of(graph):
     return promising_splits(graph, orders, orders.promising())
 
 
+def some_splits(graph, most):
+    """So many with a mirror, and as many without."""
+    splits = list(splits_of(graph))
+    mirrored = [split for split in splits if split.image is not None]
+    return mirrored[:most] + [split for split in splits if split.image is None][:most]
+
+
+def across(patch, split):
+    patch.setattr(compiled, "choose_halves", lambda graph, limits: Halves(graph, split, limits))
+
+
 def halves_of(graph, split):
-    return Halves(graph, split, Deadline(), lambda need: None)
+    return Halves(graph, split, Limits(graph, make_settings(memory="1GiB")))
 
 
 def counts_by_every_cut(graph, most_splits=6):
     """By the split, and the levels that the slices fix: none, each one, and a run of three."""
-    splits, counts = list(splits_of(graph)), {}
-    mirrored = [split for split in splits if split.image is not None]
-    lopsided = [split for split in splits if split.image is None]
-    for split in mirrored[:most_splits] + lopsided[:most_splits]:
+    counts = {}
+    for split in some_splits(graph, most_splits):
         halves = halves_of(graph, split)
         every = tuple(range(halves.width))
         for levels in [(), *zip(every), every[:3]]:
-            counts[split, levels] = tours_in(halves, slices_by(halves, levels))
+            counts[split, levels] = tours_in(graph, halves, slices_by(halves, levels))
     return counts
 
 
@@ -50,11 +144,9 @@ def slices_by(halves, levels):
     return pieces
 
 
-def tours_in(halves, pieces):
-    with closing(Dispatcher(1, None, Deadline())) as dispatcher:
-        total = sum(
-            piece.weight * count_slice(plan, dispatcher, lambda done: None)
-            for piece in pieces
-            if (plan := halves.plan(piece)) is not None
-        )
-    return halves.graph.tours_each * total / halves.divisor
+def tours_in(graph, halves, pieces):
+    with closing(Crew(1, Deadline())) as crew:
+        count = partial(count_slice, crew, halves, report=lambda fraction: None)
+        leaves = [Stage(Node(piece, halves.depth), 0, 0) for piece in pieces if halves.depth]
+        total = sum(leaf.node.piece.weight * count(leaf) for leaf in leaves)
+    return graph.tours_each * total / halves.divisor

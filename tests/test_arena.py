@@ -1,32 +1,39 @@
-"""The gaps between chunks count towards a sweep's memory."""
+"""The arena is where a sweep's memory is measured, with the gaps between its chunks."""
 
 import pytest
 
 from knights._sweep.arena import SMALL, Arena
-from knights._sweep.plan import Chunk, Task
-from knights._sweep.store import MemoryStore
 
 
-def test_a_gap_is_idle_until_a_piece_fits_it():
-    arena = Arena()
+def test_a_gap_counts_until_a_piece_fits_it():
+    arena = Arena(5 * SMALL)
     pieces = [arena.blank(2 * SMALL), arena.blank(SMALL)]
-    assert arena.idle == 0
     del pieces[0]
-    pieces.append(arena.blank(3 * SMALL))
-    assert arena.idle == 2 * SMALL
-    pieces.append(arena.blank(SMALL))
-    assert arena.idle == SMALL
-    pieces.clear()
-    pieces.append(arena.blank(7 * SMALL))
-    assert arena.idle == 0
+    with pytest.raises(MemoryError):
+        arena.blank(3 * SMALL)
+    pieces += [arena.blank(2 * SMALL), arena.blank(SMALL), arena.blank(SMALL)]
+    with pytest.raises(MemoryError):
+        arena.blank(SMALL)
 
 
-@pytest.mark.parametrize(("freed", "overflows"), [(SMALL, False), (4 * SMALL, True)])
-def test_a_store_overflows_if_its_arena_does(freed, overflows):
-    arena, calls = Arena(), []
-    arena.blank(freed)
-    store, task = MemoryStore(3 * SMALL, lambda: calls.append(1)), Task(Chunk(1, 0, 1), ())
-    with store.during_pass(0, 1, [task]):
-        store.save(task.target, bytes(SMALL), arena)
-        store.finish(task)
-    assert bool(calls) == overflows
+def test_gaps_that_touch_become_one():
+    arena = Arena(3 * SMALL)
+    pieces = [arena.blank(SMALL) for _ in range(3)]
+    for place in 0, 1, 0:
+        del pieces[place]
+    assert len(arena.blank(3 * SMALL)) == 3 * SMALL
+
+
+def test_a_piece_lasts_as_long_as_any_view_of_it():
+    arena = Arena()
+    view = arena.copy(b"a" * SMALL)[8:]
+    arena.copy(b"b" * SMALL)
+    assert view == b"a" * (SMALL - 8)
+
+
+def test_a_full_arena_uses_a_freed_piece_rather_than_touch_the_end_of_a_region():
+    mebibyte, arena = 1 << 20, Arena()
+    pieces = [arena.blank(3 * mebibyte) for _ in range(100)]
+    arena.room = 300 * mebibyte
+    del pieces[-1]
+    assert len(arena.blank(mebibyte)) == mebibyte

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, Search
+from knights._api.arguments import make_problem
+from knights._api.search import BoardSearch
 from knights._backtrack.stack import MOVE_ORDERS
-from knights._model.problem import make_problem
-from knights._search.board_search import BoardSearch
 from problems import larger_problem, problems
 
 pytestmark = pytest.mark.kernel

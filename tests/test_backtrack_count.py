@@ -7,10 +7,10 @@ from hypothesis import given, settings
 
 import oracle
 from knights import Board, Search, SearchTimeout, count_tours, iter_tours
+from knights._api.arguments import make_problem
 from knights._backtrack import stack
-from knights._backtrack.branches import BranchCounter
-from knights._count.searching import count_by_backtracking, estimate_steps
-from knights._model.problem import make_problem
+from knights._backtrack.count import BranchCounter, count_by_searching
+from knights._backtrack.estimate import estimate_steps
 from knights._run.deadline import Deadline
 from problems import larger_problem, problems
 
@@ -20,10 +20,8 @@ pytestmark = pytest.mark.kernel
 def count(
     board, backend="compiled", threads=1, timeout=None, report=lambda done: None, **arguments
 ):
-    problem = make_problem(board, **arguments)
-    return count_by_backtracking(
-        problem, backend=backend, threads=threads, deadline=Deadline(timeout), report=report
-    )
+    task = make_problem(board, **arguments).task()
+    return count_by_searching(task, backend, threads, Deadline(timeout), report)
 
 
 @settings(max_examples=200)
@@ -104,12 +102,16 @@ def test_the_estimate_is_within_a_small_factor(board, start):
     while search.next_tour():
         pass
     steps = search.stats.pushes + search.stats.pops
-    assert steps / 10 < estimate_steps(make_problem(board, start), "compiled") < 10 * steps
+    assert (
+        steps / 10
+        < estimate_steps(make_problem(board, start).task(), "compiled", Deadline())
+        < 10 * steps
+    )
 
 
 @pytest.mark.parametrize("board", [Board(8), Board(3, 500), Board(4, 400), Board(40)])
 def test_endless_searches_are_seen_to_be_endless(board, backend):
-    assert estimate_steps(make_problem(board, (0, 0)), backend) > 1e13
+    assert estimate_steps(make_problem(board, (0, 0)).task(), backend, Deadline()) > 1e13
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -123,4 +125,4 @@ def test_a_puzzle_is_counted_and_not_refused_as_endless(seed):
 
 
 def test_the_estimate_finds_the_few_starts_that_a_clue_leaves():
-    assert estimate_steps(make_problem(50, clues={2: (0, 1)}), "compiled") > 1e13
+    assert estimate_steps(make_problem(50, clues={2: (0, 1)}).task(), "compiled", Deadline()) > 1e13

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, LimitError
-from knights._model.board import as_board, as_square
-from knights._model.piece import jumps_of
-from knights._model.problem import make_problem
+from knights._api.arguments import make_problem
+from knights._api.board import as_board
+from knights._model.layout import as_square, jumps_of
 from knights._model.squares import algebraic, column_index, column_name, describe
 
 
@@ -192,9 +192,9 @@ def test_one_square_may_be_both_start_and_end():
 
 
 def test_a_cycle_counts_once_only_when_nothing_is_pinned():
-    assert make_problem(6, closed=True).cycles_once
+    assert make_problem(6, closed=True).task().cycles_once
     for pinned in ({"start": "a1"}, {"end": "a1"}, {"clues": {5: "a1"}}):
-        assert not make_problem(6, closed=True, **pinned).cycles_once
+        assert not make_problem(6, closed=True, **pinned).task().cycles_once
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import json
 import signal
-from decimal import Decimal
 
 import pytest
 
 from knights import count_tours
+from knights._run.machine import show_bytes
 from knights._run.settings import make_settings
 from terminal import on_terminal
 
@@ -14,41 +14,42 @@ def test_the_bare_count(cli):
     assert (run.returncode, run.stdout, run.stderr) == (0, "524486\n", "")
 
 
-def test_the_convention_is_a_remark(cli):
-    run = cli("count", 6, "--closed")
-    assert run.stdout == "9862\n"
-    assert "each closed tour counts once" in run.stderr
+def test_the_convention_is_a_remark(knights):
+    _, output, remarks = knights("count 6 --closed")
+    assert output == "9862\n"
+    assert "each closed tour counts once" in remarks
 
 
-def test_no_tour_is_a_count_with_a_reason(cli):
-    run = cli("count", 101, "--closed")
-    assert (run.returncode, run.stdout) == (0, "0\n")
-    assert "colour" in run.stderr
+def test_no_tour_is_a_count_with_a_reason(knights):
+    status, output, remarks = knights("count 101 --closed")
+    assert (status, output) == (0, "0\n")
+    assert "colour" in remarks
 
 
-def test_every_digit_is_printed(cli):
-    run = cli("count", "3x28600", "--closed", "--leaper", "0,1")
-    assert len(run.stdout) > 4301
-    assert Decimal(run.stdout) == 2 ** (28600 // 2 - 1)
+def test_every_digit_is_printed(cli, monkeypatch):
+    monkeypatch.setenv("PYTHONINTMAXSTRDIGITS", "640")  # the lowest limit that Python allows
+    run = cli("count", "3x4300", "--closed", "--leaper", "0,1")
+    assert len(run.stdout) > 641
+    assert int(run.stdout) == 2 ** (4300 // 2 - 1)
 
 
-def test_json(cli):
-    result = json.loads(cli("count", "3x46", "--closed", "--json").stdout)
+def test_json(knights):
+    result = json.loads(knights("count 3x46 --closed --json")[1])
     assert result["count"] == "10145938076107491328"
     assert (result["rows"], result["cols"], result["closed"]) == (3, 46, True)
 
 
-def test_tables(cli, tmp_path):
-    assert cli("count", "3x4", "--table").stdout == "2 0 0 2\n4 0 0 4\n2 0 0 2\n"
-    assert cli("count", 3, "--holes", "b2", "--table").stdout == "2 2 2\n2 . 2\n2 2 2\n"
-    assert json.loads(cli("count", "3x4", "--table", "--json").stdout)["table"][1][0] == "4"
-    cli("count", 5, "--table", "-o", tmp_path / "counts.svg")
+def test_tables(knights, tmp_path):
+    assert knights("count 3x4 --table")[1] == "2 0 0 2\n4 0 0 4\n2 0 0 2\n"
+    assert knights("count 3 --holes b2 --table")[1] == "2 2 2\n2 . 2\n2 2 2\n"
+    assert json.loads(knights("count 3x4 --table --json")[1])["table"][1][0] == "4"
+    knights("count 5 --table -o counts.svg")
     assert ">304<" in (tmp_path / "counts.svg").read_text()
 
 
-def test_a_board_file_with_clues(cli):
-    run = cli("count", "-", stdin="1 0 0 0 0\n0 0 2 0 0\n" + "0 0 0 0 0\n" * 3)
-    assert int(run.stdout) == count_tours(5, (0, 0), clues={2: (1, 2)}) == 152
+def test_a_board_file_with_clues(knights):
+    output = knights("count -", "1 0 0 0 0\n0 0 2 0 0\n" + "0 0 0 0 0\n" * 3)[1]
+    assert int(output) == count_tours(5, (0, 0), clues={2: (1, 2)}) == 152
 
 
 def test_an_estimate_does_not_count(knights, tmp_path):
@@ -57,10 +58,22 @@ def test_an_estimate_does_not_count(knights, tmp_path):
     assert estimate["slices"] > 1
     assert estimate["seconds"] > 1
     long = json.loads(knights("count 8x20 --closed --estimate --json --memory 1GB --workdir w")[1])
-    assert long["workdir_memory_bytes"] < 1e9 < long["memory_bytes"] < long["disk_bytes"] < 1e12
+    assert long["memory_bytes"] <= 1e9 < long["disk_bytes"] < 1e12
     assert not (tmp_path / "w").exists()
     lines = knights("count 8 --closed --estimate")[1].splitlines()
     assert [line.split(":")[0] for line in lines] == ["memory", "disk", "time"]
+
+
+@pytest.mark.parametrize("arguments", ["6x40", "6x40 --moves", "6x12 --backend python"])
+def test_an_estimate_says_if_its_count_would_be_refused(knights, arguments):
+    status, _, refusal = knights(f"count {arguments} --memory 70MiB")
+    estimate = json.loads(knights(f"count {arguments} --memory 70MiB --estimate --json")[1])
+    assert status == 3
+    assert estimate["refusal"] in refusal
+    assert f"about {show_bytes(estimate['memory_bytes'])} of memory" in refusal
+    assert "would be refused" in knights(f"count {arguments} --memory 70MiB --estimate")[1]
+    enough = f"count {arguments} --memory {estimate['memory_bytes'] + 1} --estimate --json"
+    assert json.loads(knights(enough)[1])["refusal"] is None
 
 
 @pytest.mark.parametrize(
@@ -84,7 +97,7 @@ def test_threads_that_the_machine_lacks_save_no_time():
 
 def test_a_long_count_says_so_as_it_starts(knights, monkeypatch):
     assert "should take" not in knights("count 6x8 --closed")[2]
-    monkeypatch.setattr("knights._cli.count.LONG_SECONDS", 1e-6)
+    monkeypatch.setattr("knights._cli.count._LONG_SECONDS", 1e-6)
     assert knights("count 6x8 --table")[2].count("should take about") == 1
 
 
@@ -99,13 +112,12 @@ def test_a_long_count_says_so_as_it_starts(knights, monkeypatch):
         ([6, "--memory", "much"], 2, "not 'much'"),
     ],
 )
-def test_a_failure_leaves_the_output_file(cli, tmp_path, arguments, status, message):
+def test_a_failure_leaves_the_output_file(knights, tmp_path, arguments, status, message):
     output = tmp_path / "count.txt"
     output.write_text("earlier")
-    run = cli("count", *arguments, "-o", output)
-    assert (run.returncode, output.read_text()) == (status, "earlier")
-    assert message in run.stderr
-    assert "Traceback" not in run.stderr
+    found, _, remarks = knights(f"count {' '.join(map(str, arguments))} -o count.txt")
+    assert (found, output.read_text()) == (status, "earlier")
+    assert message in remarks
 
 
 def test_a_bar_on_a_terminal_and_ctrl_c():

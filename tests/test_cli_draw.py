@@ -10,9 +10,10 @@ from xml.etree import ElementTree
 import pytest
 
 from knights import Board, InputError, Tour, find_tour, make_puzzle
-from knights._model.attempt import attempt_along
-from knights._svg.attempts import attempt_picture
-from knights._svg.canvas import RED
+from knights._cli import output
+from knights._io.canvas import RED
+from knights._io.pictures import attempt_picture
+from knights._model.walk import attempt_along
 from samples import CHESS, CLOSED, HOLED, RING, SMALL, lines
 from svg_reading import elements, texts
 
@@ -137,6 +138,7 @@ def test_a_png(knights):
 def test_a_png_without_fonts_warns_if_it_has_text(knights, monkeypatch):
     resvg = pytest.importorskip("resvg_py")
     monkeypatch.setattr(resvg, "svg_to_bytes", partial(resvg.svg_to_bytes, skip_system_fonts=True))
+    monkeypatch.setattr(output, "_has_font", output._has_font.__wrapped__)
     assert "the PNG has no text" in knights("draw - -o tour.png", SMALL)[2]
     assert knights("draw - --style lines -o tour.png", SMALL) == (0, "", "")
 

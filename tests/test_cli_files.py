@@ -5,8 +5,8 @@ import json
 import pytest
 
 from knights import Board, iter_tours
+from knights._io.write import FORMATS, LIST_FORMATS
 from knights._model.symmetry import SYMMETRIES
-from knights._text.write import FORMATS, LIST_FORMATS
 from samples import CLOSED, RING, SMALL, lines, snake
 
 

@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import pytest
 
 from knights import count_table, iter_tours
-from knights._text import write
+from knights._io import write
 from samples import FIVE, SMALL
 
 
 def rows_of(name):
-    with Path(name).open(encoding="utf-8", newline="") as file:
+    with Path(name).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file, strict=True))
 
 
@@ -103,7 +103,7 @@ def test_counts_as_csv(knights):
 def test_marks_as_csv(knights):
     assert knights("check class missing --board 5 -o marks.csv")[0] == 2
     heading, ann, bob, missing = rows_of("marks.csv")
-    assert heading == ["file", "line", "valid", "verdict"]
+    assert heading[:4] == ["file", "line", "valid", "verdict"]
     assert ann[:3] == [str(Path("class/ann, b.txt")), "1", "true"]
     assert ann[3] == knights("check one")[1].strip()
     assert (bob[2], missing[:3]) == ("false", ["missing", "", "false"])
@@ -122,7 +122,7 @@ def test_marks_as_csv(knights):
         ("count 12 -o out.XLSX", "must end in .txt, .json, .jsonl, .ndjson, .csv, .svg or .png"),
         ("list 8 -o out.txt.gz", "cannot write .gz"),
         ("list 8 -o out.svg", "cannot write .svg"),
-        ("puzzle 8 -o out.json", "must end in .txt, .svg, .png or .pdf"),
+        ("puzzle 8 -o out.csv", "must end in .txt, .json, .jsonl, .ndjson, .svg, .png or .pdf"),
         ("watch 8 -o out.csv", "cannot write .csv"),
         ("draw one -o out.txt", "must end in .svg or .png"),
         ("find 8 --format grid -o out.json", "asks for json, but an option asks for grid"),

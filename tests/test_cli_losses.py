@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from knights._cli import listing
+from knights._cli import tours
 from knights._run.deadline import Deadline
 from samples import FIVE, SMALL
 
@@ -178,7 +178,7 @@ def test_nohup_holds():
 
 @posix
 def test_kill_ends_a_dialog_that_is_searching(knights, monkeypatch):
-    monkeypatch.setattr("knights._cli.dialog.solve", lambda *_, **__: signal.raise_signal(15))
+    monkeypatch.setattr("knights.find_tour", lambda *_, **__: signal.raise_signal(15))
     assert knights("dialog 5", "a1\nq\n")[0] == 130
 
 
@@ -187,8 +187,8 @@ def disk(monkeypatch):
     """One with 10,000 bytes free, of which a list may take 1,000 without question."""
     usage = SimpleNamespace(free=10_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: usage)
-    monkeypatch.setattr(listing, "_UNQUESTIONED_BYTES", 1000)
-    monkeypatch.setattr(listing, "_COUNTING_SECONDS", math.inf)
+    monkeypatch.setattr(tours, "_UNQUESTIONED_BYTES", 1000)
+    monkeypatch.setattr(tours, "_COUNTING_SECONDS", math.inf)
     return usage
 
 

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from knights import Board, Tour, sample_tours
 
 
@@ -8,6 +10,14 @@ def test_it_prints_the_tours_of_the_call(knights):
     tours = sample_tours(6, closed=True, count=300, seed=1)
     assert (status, remarks) == (0, "")
     assert output == "\n\n".join(map(str, tours)) + "\n"
+
+
+@pytest.mark.parametrize("format", ["grid", "algebraic", "pairs", "json"])
+@pytest.mark.parametrize("board", ["1", "3x7"])
+def test_tours_from_many_starts(knights, backend, board, format):
+    output = knights(f"sample {board} --count 20 --seed 1 --format {format} --backend {backend}")[1]
+    tours = sample_tours(board, count=20, seed=1, backend=backend)
+    assert output.split() == " ".join(tour.format(format) for tour in tours).split()
 
 
 def test_formats_and_files(knights):

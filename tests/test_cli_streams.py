@@ -136,8 +136,7 @@ def test_a_terminal_that_fails_stops_neither_bar_nor_spinner(command, status, mo
             raise OSError("not a file")
 
     monkeypatch.setattr("knights._run.progress.QUIET_SECONDS", 0)
-    monkeypatch.setattr("knights._cli.working.QUIET_SECONDS", 0)
-    monkeypatch.setattr("knights._cli.working._FRAME_SECONDS", 0.001)
+    monkeypatch.setattr("knights._run.progress._FRAME_SECONDS", 0.001)
     monkeypatch.setattr(Deadline, "remaining", lambda self: 0 if tried and self.seconds == 1 else 1)
     monkeypatch.setattr(sys, "stderr", FullTerminal())
     assert main(command.split()) == status

@@ -4,17 +4,17 @@ import doctest
 import inspect
 import pydoc
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import knights as package
 from knights._cli import main
-from knights._cli.program import commands_for
-from knights._cli.usage import parse
+from knights._cli.options import COMMANDS
+from knights._cli.program import parse
 from samples import SMALL
-
-COMMANDS = commands_for([])
 
 
 def leaves(capsys, *words):
@@ -24,28 +24,27 @@ def leaves(capsys, *words):
     return ending.value.code, *capsys.readouterr()
 
 
-def name_of(command):
-    return next(iter(command.EXAMPLES)).split()[1]
-
-
 @pytest.mark.parametrize("words", [[], ["help"]])
 def test_the_commands_are_listed(capsys, words):
     status, output, _ = leaves(capsys, *words)
     assert status == 0
-    assert all(f"\n    {name_of(command)} " in output for command in COMMANDS)
+    assert all(f"\n    {command} " in output for command in COMMANDS)
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=name_of)
-def test_a_command_is_loaded_without_the_others(command):
-    assert commands_for([name_of(command), "--help"]) == [command]
+def test_a_command_is_loaded_without_the_others():
+    code = "import sys; from knights._cli import main; main(['count', '1']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    modules = {f"knights._cli.{it.function.split('.')[0]}" for it in COMMANDS.values()}
+    assert modules.intersection(loaded) == {"knights._cli.count"}
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=name_of)
-def test_each_help_ends_with_two_examples_that_parse(capsys, command):
-    _, output, _ = leaves(capsys, "help", name_of(command))
-    assert leaves(capsys, name_of(command), "--help")[1] == output
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_help_ends_with_examples_that_parse(capsys, command):
+    _, output, _ = leaves(capsys, "help", command)
+    assert leaves(capsys, command, "--help")[1] == output
     examples = output.split("\nexamples:\n")[1].splitlines()[1::2]
-    assert [parse(COMMANDS, shlex.split(it)[1:]).run for it in examples] == [command.run] * 2
+    assert len(examples) >= 2
+    assert {parse(shlex.split(it)[1:]).command for it in examples} == {command}
 
 
 @pytest.mark.parametrize(
@@ -61,6 +60,14 @@ def test_each_help_ends_with_two_examples_that_parse(capsys, command):
         ("find 8 --leaper 1 3", "--leaper 1,3"),
         ("find 8 --clue e4", "as in 20=e4, not 'e4'"),
         ("find 8 --strat a1", "unrecognized arguments: --strat a1"),
+        ("find 8 --json", "hint and bench; with find, write --format json"),
+        ("count 8 --format=json", "with count, write --json"),
+        ("list 8 --count 3", "--count is for sample and puzzle; with list, write --limit"),
+        ("sample --limit 3 8", "--limit is for list and watch; with sample, write --count"),
+        ("draw tour --json", "--json is for count, check, puzzle, hint and bench"),
+        ("find 8 --table", "--table is for count"),
+        ("watch 8 --using a1-b3", "--using is for count, sample, list, find and hint"),
+        ("count 8 --approximate --error low", "as in 0.01 or 1%, not 'low'"),
     ],
 )
 def test_a_slip_gets_a_hint(capsys, command, hint):
@@ -89,7 +96,7 @@ def test_a_second_value_is_refused(capsys, command, advice):
 def test_a_repeat_that_drops_nothing_is_taken(knights):
     assert knights("count 4 --closed --wrap torus --closed --wrap Torus")[1] == "1344\n"
     words = "find 8 --holes a1 a2 --clue 2=c3 --holes h8 --clue 3=d5"
-    args = parse(COMMANDS, words.split())
+    args = parse(words.split())
     assert (args.holes, args.clues) == (["a1", "a2", "h8"], [(2, "c3"), (3, "d5")])
 
 

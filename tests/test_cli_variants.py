@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 
 from knights import Board, Search, Tour, count_tours, find_tour, iter_tours, parse_board
-from knights._svg.outlines import move_outline, path_outline
-from knights._text.write import FORMATS
+from knights._io.canvas import move_outline, path_outline
+from knights._io.write import FORMATS
 from svg_reading import elements
 
 VARIANTS = {
@@ -92,7 +92,7 @@ def test_every_move_is_a_whole_leap_within_the_board(sides, leaper, wrap):
 def test_a_path_and_its_knight_go_the_way_of_its_moves(leaper):
     tour = find_tour(Board(5, 6, wrap="torus", leaper=[leaper, (0, 1)]), "c3")
     moves = [move_outline(tour.board, *move) for move in pairwise(tour)]
-    assert pieces(path_outline(tour.board, tour.squares)) == pieces("".join(moves))
+    assert pieces(path_outline(tour, range(len(tour) - 1))) == pieces("".join(moves))
     [motion] = elements(tour.svg(animate=True), "animateMotion")
     assert pieces(motion.get("path"))[-1][1] + complex(2, 2) == complex(*tour.end[::-1])
 
@@ -113,6 +113,19 @@ def test_a_move_table(knights, table):
     assert knights(f"watch 5 --start a1 --jumps={table} --order fixed")[1].endswith(f"{tour}\n")
     labelled = knights(f"dialog 5 --jumps {table} --order fixed", "a1")[1]
     assert Tour.parse(labelled) == tour
+
+
+def test_a_move_table_alone_gives_a_plain_programs_tour_and_steps(knights):
+    search = Search((3, 7), "a1", order="fixed", jumps=TABLE, prune=False)
+    tour, (pushes, pops, _) = search.next_tour(), search.stats
+    options = f"3x7 --start a1 --jumps {WORDS}"
+    stats = f"knights: pushes {pushes}, pops {pops}, tours 1\n"
+    assert knights(f"list {options} --limit 1 --stats") == (0, f"{tour}\n", stats)
+    assert knights(f"list {options} --limit 1") == (0, f"{tour}\n", "")
+    assert knights(f"watch {options}")[1].endswith(f"{pushes}, pops {pops}; moves: none\n{tour}\n")
+    assert Tour.parse(knights(f"dialog 3x7 --jumps {WORDS}", "a1")[1]) == tour
+    pruned = knights(f"list {options} --limit 1 --stats --order fixed")[2]
+    assert ("--no-prune" in pruned, stats in pruned) == (True, False)
 
 
 @pytest.mark.parametrize("command", ["list 4", "watch 4", "dialog 4 --order fixed"])

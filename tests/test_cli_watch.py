@@ -1,4 +1,3 @@
-import ctypes
 import re
 import signal
 import sys
@@ -7,10 +6,11 @@ from unittest.mock import Mock
 import pytest
 
 from knights import Search
-from knights._cli import main, screen
-from knights._cli.frame import frame
-from knights._model.problem import make_problem
-from knights._search.board_search import BoardSearch
+from knights._api.arguments import make_problem
+from knights._api.search import BoardSearch
+from knights._cli import main
+from knights._cli.interactive import frame
+from knights._cli.terminal import is_screen
 from terminal import on_terminal
 
 ENTER, LEAVE = "\x1b[?1049h\x1b[?25l", "\x1b[?25h\x1b[?1049l"
@@ -43,7 +43,9 @@ def test_a_run_without_a_tour_says_why(arguments, status, message, capsys):
 
 def test_a_large_board_is_cut_to_the_part_around_the_knight(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    lines = frame(BoardSearch(make_problem(100, (70, 70)), "fixed", "compiled"), 60, 20)
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("LINES", "20")
+    lines = frame(BoardSearch(make_problem(100, (70, 70)), "fixed", "compiled"))
     assert len(lines) < 20
     assert max(map(len, lines)) < 60
     board = "\n".join(lines[2:-4])
@@ -71,12 +73,9 @@ def test_the_terminal_is_given_back_after_a_signal(name):
 
 @pytest.mark.parametrize("is_new_console", [True, False])
 def test_a_windows_console_is_asked_for_escape_sequences(monkeypatch, is_new_console):
-    kernel32 = Mock(**{"SetConsoleMode.return_value": is_new_console})
-    with monkeypatch.context() as windows:
-        windows.setattr(ctypes, "windll", Mock(kernel32=kernel32), raising=False)
-        windows.setitem(sys.modules, "msvcrt", Mock(get_osfhandle=lambda descriptor: 7))
-        windows.setattr(screen, "sys", Mock(platform="win32"))
-        windows.delenv("TERM", raising=False)
-        assert screen.is_screen() == is_new_console
-    console, mode = kernel32.SetConsoleMode.call_args.args
-    assert (console.value, mode & 4) == (7, 4)
+    winterm = Mock(**{"enable_vt_processing.return_value": is_new_console or None})
+    monkeypatch.setitem(sys.modules, "colorama.winterm", winterm)
+    monkeypatch.setattr("knights._cli.terminal.sys", windows := Mock(platform="win32"))
+    monkeypatch.delenv("TERM", raising=False)
+    assert is_screen() is is_new_console
+    winterm.enable_vt_processing.assert_called_once_with(windows.stdout.fileno())

@@ -31,7 +31,7 @@ def test_the_command_needs_no_shared_folder(client, cli):
 @pytest.fixture(params=["slices", "layers"])
 def route(request, tmp_path, monkeypatch):
     if request.param == "slices":
-        monkeypatch.setattr("knights._sweep.compiled.SHORTEST_SLICE", 1)
+        monkeypatch.setattr("knights._sweep.routes.SHORTEST_SLICE", 1)
         return {}
     request.getfixturevalue("no_slices")
     return {"workdir": tmp_path}
@@ -45,7 +45,7 @@ def test_a_worker_is_killed(client, route):
         if 0.01 < fraction < 1 and victims:
             victims.pop()._process.kill()
 
-    assert count_tours((7, 8), closed=True, executor=client, progress=kill_early, **route) == COUNT
+    assert count_tours(7, executor=client, progress=kill_early, **route) == 165575218320
     assert not victims
 
 

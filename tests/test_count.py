@@ -1,8 +1,7 @@
-import math
+import pickle
+import re
 import sys
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import numpy as np
 import pytest
@@ -14,21 +13,16 @@ from knights import (
     InputError,
     LimitError,
     SearchTimeout,
+    count_moves,
     count_table,
     count_tours,
     iter_tours,
+    sample_tours,
 )
-from knights._count.method import choose_counter
-from knights._model.problem import make_problem
-from knights._run.deadline import Deadline
-from knights._run.settings import make_settings
-from knights._sweep import plan
-from knights._sweep.dispatch import Dispatcher
-from knights._sweep.estimate import LAYER_SLACK
-from knights._sweep.in_memory import sweep
+from knights._sweep import advance
 from knights._sweep.orders import Orders
-from knights._sweep.store import MemoryStore
 from problems import larger_problem, problems
+from splitting import in_small_chunks
 
 WAZIR = (0, 1)
 
@@ -90,7 +84,7 @@ class TestExactness:
 
     @pytest.mark.parametrize("seed", range(40))
     def test_sweep_in_many_chunks_agrees_with_backtracking(self, seed, monkeypatch):
-        monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=2000))
+        in_small_chunks(monkeypatch, 2000)
         problem = larger_problem(seed) | {"clues": None}
         expected = count_tours(**problem, method="backtrack")
         assert expected > 0
@@ -108,7 +102,7 @@ class TestExactness:
 
     @pytest.mark.parametrize("threads", [1, 2, 3, 7, 16])
     def test_threads_change_nothing(self, threads, monkeypatch):
-        monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=50_000))
+        in_small_chunks(monkeypatch, 50_000)
         assert count_tours((6, 15), closed=True, threads=threads) == 255967892553030600920
 
     def test_calls_from_several_threads(self):
@@ -188,7 +182,7 @@ class TestTable:
 class TestLimits:
     @pytest.mark.parametrize("board", [12, 1000, (12, 5000)], ids=str)
     def test_hopeless_boards_say_what_they_would_need(self, board):
-        with pytest.raises(LimitError, match=r"would need (about|roughly) .*shorter side"):
+        with pytest.raises(LimitError, match=r"would need (about|roughly) .*approximate_count"):
             count_tours(board)
 
     def test_the_fallback_refuses_the_chessboard(self):
@@ -200,7 +194,9 @@ class TestLimits:
             count_tours(10**9)
 
     def test_a_small_allowance_suggests_a_work_folder(self):
-        with pytest.raises(LimitError, match=r"191 MiB is allowed.*workdir.*GiB of disk"):
+        with pytest.raises(
+            LimitError, match=r"191 MiB is allowed.*workdir.*MiB of memory.*GiB of disk"
+        ):
             count_tours((8, 20), closed=True, memory="200MB")
 
     def test_auto_starts_no_slices_that_would_take_hours(self, monkeypatch):
@@ -210,7 +206,7 @@ class TestLimits:
         assert count_tours((7, 8), closed=True) == 34524432316  # in one piece
 
     def test_a_count_that_outgrows_its_estimate_stops(self, monkeypatch):
-        monkeypatch.setattr("knights._sweep.halves.SlicePlan.memory", lambda *_, **__: 0)
+        monkeypatch.setattr("knights._sweep.estimate.Course.peak", lambda *_, **__: 1)
         with pytest.raises(LimitError, match="outgrew"):
             count_tours(7, memory="30MB", threads=1, method="sweep")
 
@@ -222,7 +218,7 @@ class TestLimits:
     @pytest.mark.parametrize(
         ("board", "options", "refused"),
         [
-            ((6, 30), {"memory": "150MiB"}, "counting"),
+            ((6, 30), {"memory": "100MiB"}, "counting"),
             ((5, 12), {"memory": "100MiB", "backend": "python", "method": "sweep"}, "counting"),
             ((3, 30000), {"memory": "60MiB"}, "planning"),
             (1000, {"memory": "60MiB"}, "planning"),
@@ -236,6 +232,17 @@ class TestLimits:
             count_tours(board, progress=fractions.append, timeout=30, **options)
         assert not any(fractions)
 
+    @pytest.mark.parametrize("call", [count_tours, count_moves, sample_tours])
+    def test_a_refusal_names_enough_for_the_work_that_was_asked(self, call):
+        with pytest.raises(LimitError) as refusal:
+            call((6, 16), closed=True, memory="1MiB")
+        figure = re.search(r"would need about (\S+ MiB)", str(refusal.value))[1]
+        assert call((6, 16), closed=True, memory=figure)
+        assert type(pickle.loads(pickle.dumps(refusal.value))) is LimitError
+
+    def test_a_table_is_counted_start_by_start_if_nothing_else_fits(self):
+        assert count_table((6, 7), memory="60MiB", method="sweep").sum() == 779938932
+
     def test_moves_that_never_cross_need_less_memory(self):
         count = count_tours(Board(14, leaper=(0, 1)), closed=True, memory="70MiB", method="sweep")
         assert count == 56126499620491437281263608  # OEIS A003763
@@ -244,20 +251,16 @@ class TestLimits:
         "options", [{}, {"start": "a1"}, {"start": "a1", "end": "b1"}], ids=["any", "one", "both"]
     )
     def test_the_estimate_is_near_the_largest_layer(self, options, monkeypatch):
-        sizes, save = Counter(), MemoryStore.save
+        sizes, estimates, make_layer = [], [], advance.make_layer
 
-        def measured_save(store, chunk, data, arena):
-            sizes[chunk.layer] += len(data)
-            save(store, chunk, data, arena)
+        def measured(crew, leg, source, target, *rest):
+            make_layer(crew, leg, source, target, *rest)
+            sizes.append(sum(map(len, target.chunks.values())))
+            estimates.append(leg.bytes)
 
-        monkeypatch.setattr(MemoryStore, "save", measured_save)
-        problem = make_problem((7, 8), options.get("start"), options.get("end"), False, None)
-        slicing = choose_counter(problem, make_settings("sweep"))._halves()
-        half = slicing.plan(slicing.halves.whole).stored
-        with closing(Dispatcher(1, None, Deadline())) as dispatcher:
-            sweep(half, MemoryStore(math.inf), dispatcher, lambda fraction: None)
-        largest = max(sizes.values())
-        assert largest / LAYER_SLACK < half.sizes.layers.max() < 2 * largest
+        monkeypatch.setattr(advance, "make_layer", measured)
+        count_tours((7, 8), **options)
+        assert max(sizes) / 1.3 < max(estimates) < 2 * max(sizes)
 
     def test_auto_starts_no_endless_search(self):
         with pytest.raises(LimitError, match="method='backtrack'"):

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knights import Board, InputError, parse_board
-from knights._text.boards import read_drawing
-from knights._text.reading import Given
+from knights._io.drawings import read_drawing
+from knights._io.reading import Given
 from samples import CHESS, FIVE, HOLED, SMALL, lines
 from test_read import SAVINGS, framed, labelled, markdown
 

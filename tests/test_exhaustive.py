@@ -14,10 +14,10 @@ from typing import NamedTuple
 import pytest
 
 import oracle
-from knights import Board, NoTourError, count_table, count_tours, find_tour, iter_tours
-from knights._model.problem import make_problem
-from knights._obstacles import find_obstacle
-from problems import WRAPS
+from knights import Board, NoTourError, count_moves, count_table, count_tours, find_tour, iter_tours
+from knights._api.arguments import make_problem
+from knights._proofs import find_obstacle
+from problems import WRAPS, some_moves
 from splitting import counts_by_every_cut, graph_for
 
 SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
@@ -42,6 +42,7 @@ RESOURCES = {"threads": 1, "memory": "1GiB"}
 # Most small problems have no tour, so a sample's size is a number with tours and a number without.
 ALL = (None, None)
 PAIRS_OF_ENDS = (4, 4)
+CASES_WITH_MOVES = (8, 2)  # of each board, which come again with moves to use and to avoid
 
 
 class Extent(NamedTuple):
@@ -84,12 +85,17 @@ def check_finding(case, backend):
         assert oracle.is_tour(case.board, tour, **case.wishes)
 
 
-def check_table(case, backend):
+def check_moves(case, backend, method):
+    uses = count_moves(case.board, **case.wishes, method=method, backend=backend, **RESOURCES)
+    assert uses == oracle.uses(case.board, case.tours, case.wishes["closed"])
+
+
+def check_table(case, backend, method):
     board, wishes, _ = case
     if "start" not in wishes:
         starts = Counter(tour[0] for tour in tours_of(board) if oracle.fits(board, tour, **wishes))
         expected = [[starts[row, col] for col in range(board.cols)] for row in range(board.rows)]
-        table = count_table(board, **wishes, method="backtrack", backend=backend, **RESOURCES)
+        table = count_table(board, **wishes, method=method, backend=backend, **RESOURCES)
         assert table.tolist() == expected
 
 
@@ -98,13 +104,13 @@ def check_splits(case, backend):
     assert {cut: count for cut, count in counts.items() if count != len(case.tours)} == {}
 
 
-def counts_by(methods):
-    return [functools.partial(check_count, method=method) for method in methods]
+def by(methods, *checks):
+    return [functools.partial(check, method=method) for check in checks for method in methods]
 
 
-CHECKS = [*counts_by(METHODS), check_listing, check_finding, check_table]
-# "auto" and the table only hand their work to the other methods.
-ENGINE_CHECKS = [*counts_by(m for m in METHODS if m != "auto"), check_listing, check_finding]
+ENGINES = [method for method in METHODS if method != "auto"]  # to which "auto" hands its work
+ENGINE_CHECKS = [*by(ENGINES, check_count), check_listing, check_finding]
+CHECKS = [*ENGINE_CHECKS, *by(["auto"], check_count), *by(ENGINES, check_table, check_moves)]
 
 
 @functools.cache
@@ -137,7 +143,10 @@ def with_holes(rectangle):
 
 
 def cases_of(board):
-    """No end given, every start, every end and some pairs of them, each closed and not."""
+    """No end given, every start, every end and some pairs of them, each closed and not.
+
+    Some of those come again with a few moves that are required or forbidden.
+    """
     squares, tours = oracle.squares(board), tours_of(board)
     joined = {(tour[0], tour[-1]) for tour in tours}
     pairs = sample(list(permutations(squares, 2)), joined.__contains__, PAIRS_OF_ENDS, board)
@@ -148,7 +157,12 @@ def cases_of(board):
         *({"start": start, "end": end} for start, end in pairs),
     ]
     all_wishes = [ends | {"closed": closed} for ends in all_ends for closed in (False, True)]
-    return [Case(board, wishes, oracle.select(board, tours, **wishes)) for wishes in all_wishes]
+    cases = [Case(board, wishes, oracle.select(board, tours, **wishes)) for wishes in all_wishes]
+    chance = random.Random(str(board))
+    for _, wishes, fitting in sample(cases, lambda case: case.tours, CASES_WITH_MOVES, board):
+        moves = wishes | some_moves(board, fitting, wishes["closed"], chance)
+        cases.append(Case(board, moves, oracle.select(board, fitting, **moves)))
+    return cases
 
 
 RECTANGLES = [
@@ -223,4 +237,4 @@ def test_no_quick_proof_denies_any_ends_that_a_tour_has(boards):
         for tour in {(tour[0], tour[-1]): tour for tour in tours_of(board)}.values():
             closings = {False, oracle.fits(board, tour, closed=True)}
             for wishes in product((None, tour[0]), (None, tour[-1]), closings):
-                assert find_obstacle(make_problem(board, *wishes)) is None, (board, wishes)
+                assert find_obstacle(make_problem(board, *wishes).task()) is None, (board, wishes)

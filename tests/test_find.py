@@ -12,18 +12,15 @@ from hypothesis import given, settings
 
 import oracle
 from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, find_tour, iter_tours
+from knights._api.arguments import make_problem
+from knights._api.search import BoardSearch
+from knights._ask import find as ladder
 from knights._backtrack.driver import Backtracker
-from knights._find import ladder
-from knights._find.circuit import make_circuit
-from knights._find.context import Context
-from knights._find.race import race
-from knights._find.restarts import backtrack, keep_restarting
-from knights._find.sat import solve_by_sat
-from knights._model.graph import graph_of, on_graph
-from knights._model.problem import make_problem
-from knights._obstacles import find_obstacle
+from knights._finders.merging import make_circuit
+from knights._finders.race import Context, backtrack, first_tour, keep_restarting, race
+from knights._finders.sat import solve_by_sat
+from knights._proofs import find_obstacle
 from knights._run.deadline import Deadline
-from knights._search.board_search import BoardSearch
 from problems import problems
 
 pytestmark = pytest.mark.kernel
@@ -48,9 +45,9 @@ def checked(board, seed=None, backend="auto", **wishes):
 
 
 def alone(racer, problem, seed=0):
-    graph = graph_of(problem.board)
-    context = Context(seed, Deadline(60), "compiled")
-    return graph.tour(race([(racer(on_graph(problem, graph), context), 1)]))
+    task = problem.task()
+    path = first_tour(racer(task, Context(seed, Deadline(60), "compiled")))
+    return [*map(task.graph.square, path.tolist())]
 
 
 def by_sat(problem):
@@ -94,7 +91,7 @@ def test_each_exact_method_agrees_with_brute_force(wishes):
     pytest.importorskip("pysat")
     problem = make_problem(**wishes)
     tours = oracle.all_tours(**wishes)
-    if problem.size == 1 or find_obstacle(problem):
+    if problem.size == 1 or find_obstacle(problem.task()):
         return
     restarts = [functools.partial(alone, keep_restarting, seed=seed) for seed in range(8)]
     for method in by_sat, functools.partial(alone, backtrack), *restarts:
@@ -128,7 +125,7 @@ def test_the_solver_and_the_ladder_agree_on_boards_with_many_holes():
     for seed in range(300):
         board = holed(8, 9, 4, seed)
         problem = make_problem(board, closed=seed % 2 == 0)
-        if not find_obstacle(problem):
+        if not find_obstacle(problem.task()):
             tour = checked(board, closed=problem.closed)
             outcomes.add(tour is None)
             if tour is None:
@@ -165,8 +162,9 @@ def test_other_boards_give_the_same_tour_on_both_back_ends(board, closed):
         (
             6,
             {"clues": {1: "a1", 2: "b3", 3: "d4", 4: "e6", 5: "c5", 6: "e4", 7: "d2"}},
-            "with the given squares at their steps, there is no way",
+            "the given steps leave the other squares with no tour: a6",
         ),
+        (Board(8, leaper=(2, 3)), {"clues": {9: "d4"}}, "at their steps, there is no way"),
         ((3, 2001), {"start": (0, 2), "end": (1, 3)}, "forced moves"),
         ((3, 8), {"start": (1, 2)}, "exhaustive search"),
     ],
@@ -207,10 +205,10 @@ def test_methods_share_the_time_as_asked():
         while spent[name] < 600:
             spent[name] += seconds
             yield seconds
-        return name
+        yield np.array([len(name)])
 
     methods = [(method("long turns", 10), 1), (iter(()), 5), (method("short turns", 1), 3)]
-    assert race(methods) == "short turns"
+    assert first_tour(race(methods)) == len("short turns")
     assert 200 <= spent["long turns"] <= 210
 
 
@@ -236,7 +234,7 @@ def test_finding_does_little_more_work_than_listing(monkeypatch):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_long_contest_ends_alike_on_both_back_ends(seed, monkeypatch):
-    monkeypatch.setattr("knights._find.restarts._LAP_WORK", 1)
+    monkeypatch.setattr("knights._finders.race._LAP_WORK", 1)
     wishes = {"board": Board(8), "clues": planted_clues(8, 8, seed), "seed": seed}
     assert checked(**wishes, backend="compiled") == checked(**wishes, backend="python")
 

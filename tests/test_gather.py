@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from knightcore.sweep import patterns
+from knightcore.sweep.blocks import Adder
 from knightcore.sweep.gather import Gatherer
 from knightcore.sweep.linker import Linker
 from ranks import pairing_at, pairing_count, rank_of, sample_ranks, with_edge
@@ -96,7 +97,7 @@ def gather(target, blocks):
         (index, index + 1, write_chunk(sources[source], source.count(1)))
         for index, source in enumerate(sorted(sources))
     ]
-    return Gatherer().gather(Linker(before, after, adds, fresh, False), 0, 1, chunks)
+    return Gatherer(Adder()).gather(Linker(before, after, adds, fresh, False), 0, 1, chunks)
 
 
 def sums_by_definition(target, blocks):
@@ -169,6 +170,16 @@ def test_sums_outgrow_each_width(bits, number):
     check(target, blocks)
 
 
+@pytest.mark.parametrize("bits", [4, 13, 27])
+def test_full_blocks_of_several_pieces(bits):
+    """Where the processor can, these are added by shuffling bytes."""
+    chance, target, blocks = random.Random(bits), (1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1), {}
+    for edges in [(), (1,), (3,), (12,), (3, 8), (2, 8), (5, 11)]:
+        ranks = range(pairing_count(source_of(target, edges).count(1)))
+        blocks[edges] = {rank: (chance.randrange(1, 2**bits),) for rank in ranks}
+    check(target, blocks)
+
+
 @pytest.mark.parametrize(
     ("target", "choices"),
     [
@@ -177,15 +188,25 @@ def test_sums_outgrow_each_width(bits, number):
             [(), (1,), (20,), (1, 15), (4, 11), (6, 17)],
             id="eighteen, by every kind of change",
         ),
-        pytest.param((*[1] * 18, 2), [(19,)], id="eighteen, by a join that needs a whole table"),
+        pytest.param(
+            (*[1] * 18, 2), [(19,)], id="eighteen, by a join that moves ends to the front"
+        ),
         pytest.param((2, *[1] * 8, 2, *[1] * 8), [(10,), (1, 10)], id="sixteen, from eighteen"),
-        pytest.param((1,) * 20, [()], id="twenty, by a copy"),
+        pytest.param((1,) * 20, [(), (1,), (13,)], id="twenty, by a copy and by moves"),
     ],
 )
 def test_the_largest_blocks(target, choices):
-    """No sum has twenty ends here, because it would need 2.4 GiB. Sources have them."""
+    """Only the pages of a sum that are not all 0 take any memory."""
     chance, blocks = random.Random(len(target)), {}
     for edges in choices:
         ranks = sample_ranks(source_of(target, edges).count(1), 500, chance)
         blocks[edges] = {rank: (chance.randrange(1, 2**20),) for rank in ranks}
     check(target, blocks)
+
+
+@pytest.mark.parametrize("bits", [7, 30, 100])
+def test_a_full_block_whose_end_moves_to_the_front(bits):
+    """Vertex 0 passes from the last end to vertex 1, among twelve ends."""
+    chance, target = random.Random(bits), (*[1] * 12, 2)
+    block = {rank: limbs_of(chance.getrandbits(bits) | 1) for rank in range(pairing_count(12))}
+    check(target, {(1, 13): block})

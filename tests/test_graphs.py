@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from collections import Counter
 from itertools import combinations, islice, pairwise, permutations, product
 
 import pytest
@@ -20,16 +21,33 @@ PETERSEN = {at: [(at + 1) % 5, (at - 1) % 5, at + 5] for at in range(5)} | {
 }
 
 
-def is_tour(graph, path, start=None, end=None, closed=False, clues=None):
+def moves_of(path, closed, directed):
+    moves = set(pairwise([*path, path[0]] if closed else path))
+    return moves if directed else {tuple(sorted(move)) for move in moves}
+
+
+def is_tour(
+    graph,
+    path,
+    start=None,
+    end=None,
+    closed=False,
+    clues=None,
+    using=(),
+    avoiding=(),
+    directed=False,
+):
     route = [*path, path[0]] if closed else path
     return (
         len(path) == len(graph)
         and set(path) == set(graph)
-        and all(other in graph[one] or one in graph[other] for one, other in pairwise(route))
-        and not (closed and len(path) < 3)
+        and all(b in graph[a] or (a in graph[b] and not directed) for a, b in pairwise(route))
+        and not (closed and len(path) < (2 if directed else 3))
         and start in (None, path[0])
         and end in (None, path[-1])
         and all(path[step - 1] == vertex for step, vertex in (clues or {}).items())
+        and all(move in moves_of(path, closed, directed) for move in using)
+        and not any(move in moves_of(path, closed, directed) for move in avoiding)
     )
 
 
@@ -57,32 +75,83 @@ def box(*sides):
 def small_problems(draw):
     chance = draw(st.randoms(use_true_random=True))
     vertices = list(range(chance.choice([1, 2, 3, 4, 5, 6, 6, 7, 7, 7])))
-    graph, density = {vertex: [] for vertex in vertices}, chance.choice([0.3, 0.5, 0.7, 0.9])
-    for one, other in combinations(vertices, 2):
-        if chance.random() < density:
-            graph[one].append(other)
+    directed, density = chance.random() < 0.4, chance.choice([0.3, 0.5, 0.7, 0.9])
+    pairs = (permutations if directed else combinations)(vertices, 2)
+    moves = [move for move in pairs if chance.random() < density]
+    graph = {vertex: [other for one, other in moves if one == vertex] for vertex in vertices}
     chance.shuffle(vertices)
     given = {step: at for step, at in enumerate(vertices, 1) if chance.random() < 0.2}
-    wishes = {"start": given.pop(1, None), "end": given.pop(len(vertices), None)}
-    return graph, wishes | {"closed": chance.random() < 0.4, "clues": chance.choice([given, {}])}
+    marked = chance.sample(moves, min(len(moves), chance.choice([0, 0, 1, 2, 3])))
+    return graph, {
+        "start": given.pop(1, None),
+        "end": given.pop(len(vertices), None),
+        "closed": chance.random() < 0.4,
+        "clues": chance.choice([given, {}]),
+        "using": marked[::2],
+        "avoiding": marked[1::2],
+        "directed": directed,
+    }
 
 
 @settings(max_examples=200)
-@given(small_problems(), st.sampled_from(["compiled", "python"]))
+@given(small_problems(), st.sampled_from(["compiled", "compiled", "python"]))
 def test_every_answer_is_that_of_the_permutations(problem, backend):
     graph, wishes = problem
+    closed, directed = wishes["closed"], wishes["directed"]
     expected = [path for path in permutations(graph) if is_tour(graph, path, **wishes)]
-    if wishes == {"start": None, "end": None, "closed": True, "clues": {}}:
-        expected = [path for path in expected if path[0] == 0 and path[1] < path[-1]]
-    options = wishes | {"directed": False, "backend": backend}
+    if closed and (wishes["start"], wishes["end"], wishes["clues"]) == (None, None, {}):
+        expected = [path for path in expected if path[0] == 0 and (directed or path[1] < path[-1])]
+    uses = {(one, other): 0 for one in graph for other in graph[one]}
+    uses |= Counter(move for path in expected for move in moves_of(path, closed, directed))
+    options = wishes | {"backend": backend}
     assert sorted(graphs.iter_tours(graph, **options)) == expected
     for method in ["auto", "backtrack"] + ["sweep"] * (not wishes["clues"]):
         assert graphs.count_tours(graph, **options, method=method) == len(expected)
+    for method in ["backtrack", "auto" if wishes["clues"] else "sweep"]:
+        assert graphs.count_moves(graph, **options, method=method) == uses
+        if expected:
+            assert {*graphs.sample_tours(graph, **options, method=method, count=9)} <= {*expected}
     if expected:
         assert is_tour(graph, graphs.find_tour(graph, **options), **wishes)
     else:
         with pytest.raises(NoTourError):
             graphs.find_tour(graph, **options)
+
+
+def whirling(side):
+    """The knight's moves that go one way round the centre."""
+
+    def is_onward(one, other):
+        (a, b), (c, d) = ((2 * row + 1 - side, 2 * col + 1 - side) for row, col in (one, other))
+        return a * d > b * c
+
+    moves = Board(side).graph()
+    return {one: [other for other in moves[one] if is_onward(one, other)] for one in moves}
+
+
+@pytest.mark.parametrize("method", ["sweep", "backtrack"])
+def test_whirling_tours(method):
+    # Knuth, The Art of Computer Programming, pre-fascicle 8a, answer 229.
+    assert graphs.count_tours(whirling(8), closed=True, directed=True, method=method) == 1120
+
+
+def test_finding_follows_the_arcs_of_a_large_graph(backend):
+    arcs = {at: [(at + 1) % 300, (at + 7) % 300, (at - 4) % 300] for at in range(300)}
+    for wishes in {}, {"closed": True}, {"start": 5, "closed": True}, {"end": 5}:
+        tour = graphs.find_tour(arcs, **wishes, directed=True, backend=backend, timeout=60)
+        assert is_tour(arcs, tour, **wishes, directed=True)
+
+
+def test_a_reason_explains_the_ways_in_and_out():
+    with pytest.raises(NoTourError, match=r"as a way in and a way out.* the way into vertex 0 has"):
+        graphs.find_tour({0: [1], 1: [2], 2: [1]}, closed=True, directed=True)
+
+
+def test_the_sweep_takes_a_run_of_clues():
+    clues = {1: 0, 2: 1, 3: 2}
+    tours = list(graphs.iter_tours(PETERSEN, clues=clues))
+    assert graphs.count_tours(PETERSEN, clues=clues, method="sweep") == len(tours) > 0
+    assert {*graphs.sample_tours(PETERSEN, clues=clues, method="sweep", count=200)} == {*tours}
 
 
 @pytest.mark.parametrize(
@@ -112,6 +181,8 @@ def test_an_edge_from_one_side_alone_needs_directed_false(call, graph, words):
     with pytest.raises(InputError, match=f"{words} .* directed=False"):
         call(graph, closed=True)
     answer = call(graph, closed=True, directed=False)
+    if call is graphs.approximate_count:
+        answer, call = answer.value, graphs.count_tours
     assert answer == 1 if call is graphs.count_tours else list(answer)
 
 
@@ -169,9 +240,12 @@ def test_networkx_graphs():
     networkx = pytest.importorskip("networkx")
     assert graphs.count_tours(networkx.dodecahedral_graph(), closed=True) == 30
     assert graphs.count_tours(networkx.MultiGraph([(0, 1), (0, 1), (1, 2), (2, 2)])) == 2
-    for directed in None, False:
-        with pytest.raises(InputError, match="graph is directed"):
-            graphs.count_tours(networkx.DiGraph([(0, 1), (1, 0)]), directed=directed)
+    arcs = networkx.DiGraph([(0, 1), (1, 2)])
+    assert graphs.count_tours(arcs) == graphs.count_tours(arcs, directed=True) == 1
+    with pytest.raises(InputError, match="graph is directed, but directed=False"):
+        graphs.count_tours(arcs, directed=False)
+    with pytest.raises(InputError, match="graph is undirected, but directed=True"):
+        graphs.count_tours(arcs.to_undirected(), directed=True)
 
 
 BOW_TIE = clique(range(19, 40)) | {at: range(20) for at in range(19)}
@@ -180,12 +254,12 @@ BOW_TIE = clique(range(19, 40)) | {at: range(20) for at in range(19)}
 @pytest.mark.parametrize(
     ("graph", "wishes", "words"),
     [
-        ({0: [1], 2: [3]}, {}, "no sequence of moves leads from vertex 0 to vertex 2"),
+        (clique(range(3)) | {3: [4]}, {}, "no sequence of moves leads from vertex 0 to vertex 3"),
         (BOW_TIE, {"closed": True}, "without vertex 19 the graph is in 2 pieces"),
         (BOW_TIE, {"end": 19}, "more than a tour that ends there can join"),
-        ({0: [1, 2, 3]}, {}, "without vertex 0 the graph is in 3 pieces"),
-        ({0: [1, 3], 1: [2, 4], 2: [0, 5]}, {}, "at least three: vertex 3, vertex 4, vertex 5"),
-        ({at: range(9, 20) for at in range(9)}, {}, "a set of 11 vertices and the other 9"),
+        ({0: range(7), 1: [2], 3: [4], 5: [6]}, {}, "without vertex 0 the graph is in 3 pieces"),
+        ({0: [1, 3], 1: [2, 4], 2: [0, 5]}, {}, "vertex 3, vertex 4 and vertex 5 have only one"),
+        ({at: range(9, 20) for at in range(9)}, {}, "the graph has 11 of one and 9 of the other"),
         (BOW_TIE, {"start": 0, "end": 1}, "vertex 19 is the only way to some of the vertices"),
         (clique(range(9)) | {at: range(9) for at in range(9, 20)}, {}, "every vertex two moves"),
         (PETERSEN, {"closed": True}, "exhaustive"),
@@ -213,7 +287,12 @@ def test_reasons(graph, wishes, words):
         (PETERSEN, {"clues": {11: 0}}, "from 1 to 10"),
         (PETERSEN, {"closed": "yes"}, "closed must be True or False"),
         (PETERSEN, {"directed": "no"}, "directed must be True or False"),
-        (PETERSEN, {"directed": True}, "directed=True is not supported yet"),
+        (PETERSEN, {"using": 3}, "using must be a list of moves, not 3"),
+        (PETERSEN, {"using": (0, 1)}, "each move in using must be a pair of vertices, not 0"),
+        (PETERSEN, {"avoiding": [(0, 10)]}, "each end of a move in avoiding must be a vertex"),
+        (PETERSEN, {"avoiding": [(0, 2)]}, "from vertex 0 to vertex 2, but the graph has none"),
+        (PETERSEN, {"using": [(0, 1)], "avoiding": [(1, 0)]}, "in both using and avoiding"),
+        ({0: [1]}, {"using": [(1, 0)], "directed": True}, "but the graph has none"),
     ],
 )
 def test_bad_arguments(call, graph, wishes, words):
@@ -221,8 +300,8 @@ def test_bad_arguments(call, graph, wishes, words):
         call(graph, **wishes)
 
 
-def test_the_sweep_takes_no_clues():
-    with pytest.raises(InputError, match="cannot use clues on a graph"):
+def test_the_sweep_takes_no_scattered_clues():
+    with pytest.raises(InputError, match="knows no step numbers"):
         graphs.count_tours(PETERSEN, clues={3: 0}, method="sweep")
 
 

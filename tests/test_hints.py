@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, Search, SearchTimeout, find_tour, iter_tours
-from knights._search import hints
+from knights._ask import hints
 from problems import problems, variants
 
 pytestmark = pytest.mark.kernel

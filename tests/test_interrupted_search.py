@@ -11,7 +11,7 @@ from unittest.mock import Mock
 import pytest
 
 from knights import Board, Search, iter_tours
-from knights._search.board_search import BoardSearch
+from knights._api.search import BoardSearch
 
 pytestmark = pytest.mark.kernel
 
@@ -23,12 +23,10 @@ PROBLEMS = {
 }
 # The modules that hold a search's position. To them, Ctrl-C in any other is Ctrl-C in a call.
 WATCHED = {
+    "knights._api.search",
+    "knights._ask.listing",
     "knights._backtrack.driver",
-    "knights._search.sharing",
-    "knights._fallback.backtrack.stack",
-    "knights._search.board_search",
-    "knights._search.listing",
-    "knights._search.search",
+    "knights._fallback.backtrack",
 }
 VISITS = 2  # to each place; later ones are only further turns of the same loops
 

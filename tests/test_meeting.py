@@ -6,10 +6,11 @@ import random
 import pytest
 
 from knightcore.sweep import lanes, patterns
+from knightcore.sweep.blocks import Adder
 from knightcore.sweep.layers import Layer
 from knightcore.sweep.meeting import Meeter
 from knights import Board, count_tours
-from knights._sweep.meeting import from_digits
+from knights._sweep.advance import integers
 from ranks import pairing_at, pairing_count, sample_ranks
 from test_gather import limbs_of, write_chunk
 
@@ -22,8 +23,8 @@ def layer_of(block, ends):
 
 
 def meet(f, g, ends, image, form):
-    meeter = Meeter(layer_of(f, ends), image, form)
-    return from_digits(meeter.meet(layer_of(g, ends), 0, 1))[0]
+    layers = layer_of(g, ends), layer_of(f, ends)
+    return integers(Meeter(Adder(), form).meet(*layers, image, 0, 1))[0]
 
 
 def is_one_cycle(one, other):
@@ -76,6 +77,6 @@ def test_full_blocks_of_the_largest_counts_do_not_overflow(ends, bits, form):
     ids=str,
 )
 def test_whole_counts(board, options, expected, form, monkeypatch):
-    monkeypatch.setattr("knights._sweep.meeting.vector_unit", lambda: form)
-    monkeypatch.setattr("knights._sweep.planner.SPLIT_SECONDS", 0)
+    monkeypatch.setattr("knights._sweep.crew.vector_unit", lambda: form)
+    monkeypatch.setattr("knights._sweep.halves.SPLIT_SECONDS", 0)
     assert count_tours(board, **options, method="sweep") == expected

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from knights import Board, LimitError, SearchTimeout, count_tours, graphs
+from knights._api.arguments import make_problem
+from knights._api.labelled import Labelled
 from knights._model.cycles import CycleGraph, cycle_graph
-from knights._model.labelled import LabelledGraph
-from knights._model.problem import make_problem
 from knights._run.deadline import Deadline
 from knights._run.settings import make_settings
 from knights._sweep import orders
@@ -22,12 +22,12 @@ def shuffled(graph):
 
 
 def bare(graph):
-    labelled = LabelledGraph(shuffled(graph), directed=False)
-    return CycleGraph(labelled.size, labelled.edge_list())
+    task = Labelled(shuffled(graph), directed=False).task(None, None, True, None, (), ())
+    return CycleGraph(task.size, task.graph.edge_list())
 
 
 def of_board(board):
-    return cycle_graph(make_problem(board, None, None, True), make_settings().allowance())
+    return cycle_graph(make_problem(board, None, None, True).task(), make_settings().allowance())
 
 
 def width(graph):

@@ -1,4 +1,5 @@
 import itertools
+import random
 import tracemalloc
 
 import pytest
@@ -6,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oracle
-from knights import Board, iter_tours
-from knights._model.problem import make_problem
-from knights._obstacles import find_obstacle
+from knights import Board, find_tour, graphs, iter_tours
+from knights._api.arguments import make_problem
+from knights._proofs import find_obstacle, rectangle_obstacle
+from problems import WRAPS
 
 LEAPERS = [(1, 2), (1, 2), (0, 1), (0, 1), (1, 1), (0, 2), (1, 3), (2, 3), (0, 3)]
 
 
 def obstacle(board, **wishes):
-    return find_obstacle(make_problem(board, **wishes))
+    return find_obstacle(make_problem(board, **wishes).task())
 
 
 @st.composite
@@ -83,6 +85,32 @@ def test_the_rectangles_without_tours_have_none(shape):
     assert not oracle.all_tours(Board(*shape))
 
 
+@pytest.mark.parametrize("wrap", [None, *WRAPS])
+def test_four_lines_deny_no_tour_whatever_the_holes_piece_and_joined_edges(wrap):
+    chance, denied = random.Random(0), 0
+    for _ in range(500):
+        sides = chance.sample([4, chance.randint(2, 6)], 2)
+        start, end, *holes = chance.sample(oracle.squares(Board(*sides)), chance.randint(2, 6))
+        leaper = chance.choice(["knight", "knight", "1,2+1,4", "1,2+2,3", "1,2+1,1", "1,2+0,3"])
+        board = Board(*sides, holes=holes, leaper=leaper, wrap=wrap)
+        wishes = {
+            "start": start,
+            "end": chance.choice([None, end]),
+            "closed": chance.random() < 0.4,
+        }
+        if "on a board of four" in (rectangle_obstacle(make_problem(board, **wishes).task()) or ""):
+            denied += 1
+            assert next(graphs.iter_tours(board.graph(), **wishes), None) is None, (board, wishes)
+    assert (denied > 10) == (wrap != "torus")
+
+
+def test_closed_tours_of_a_cylinder_are_found_unless_a_quick_proof_denies_them():
+    for rows, cols in itertools.product(range(2, 8), range(3, 12)):
+        board = Board(rows, cols, wrap="left-right")
+        assert bool(obstacle(board, closed=True)) == (rows in (2, 4) and cols % 2 == 0)
+        assert obstacle(board, closed=True) or find_tour(board, closed=True)
+
+
 def test_closed_tours_are_denied_exactly_where_schwenk_says():
     for rows, cols in itertools.product(range(1, 14), repeat=2):
         m, n = sorted((rows, cols))
@@ -114,6 +142,10 @@ def test_closed_tours_are_denied_exactly_where_schwenk_says():
         ((5, 10**9), {"start": (2, 1), "end": (0, 2)}, "both must be joined to the start on b3"),
         ((20, 3), {"start": (0, 1), "end": (17, 1)}, "both must be joined to the end on b3"),
         ((4, 9), {"closed": True}, "Schwenk"),
+        (Board(4, 10**9, wrap="left-right"), {"closed": True}, "a closed tour has no"),
+        (Board(10**9, 4, wrap="top-bottom"), {"start": (9, 1)}, "four columns"),
+        (Board(4, 10**9, holes=["g1", "m2"]), {"closed": True}, "four rows"),
+        (Board(2, 10**9, wrap="left-right"), {}, "in pieces"),
     ],
 )
 def test_reasons(board, wishes, words):

@@ -77,15 +77,13 @@ def target_by_definition(change, ends, i, j, rank):
     return None if target is None else rank_of(target)
 
 
-# No move here makes an end the first, and the joins of twenty are those that need no such move
-# among eighteen: its map is one whole table, of hundreds of megabytes. test_gather.py has one.
 @pytest.mark.parametrize(
     ("change", "ends", "spots"),
     [
         ("move", 18, [(0, 1), (0, 17), (1, 17), (5, 12), (17, 9)]),
         ("move", 20, [(0, 1), (0, 19), (1, 19), (6, 13), (19, 18)]),
         ("join", 18, [(0, 1), (0, 17), (3, 11)]),
-        ("join", 20, [(0, 1), (0, 2), (1, 2)]),
+        ("join", 20, [(0, 1), (0, 19), (1, 2), (7, 16), (18, 19)]),
         ("open", 16, [(0, 1), (0, 17), (4, 11), (16, 17)]),
         ("open", 18, [(0, 1), (0, 19), (4, 11), (18, 19)]),
     ],
@@ -97,3 +95,13 @@ def test_the_largest_maps_on_a_sample_of_ranks(change, ends, spots):
         for rank in sample_ranks(ends, 200, chance):
             expected = target_by_definition(change, ends, i, j, rank)
             assert maps.target(change, ends, i, j, rank) == expected
+
+
+@pytest.mark.parametrize("ends", [12, 14, 16, 18, 20])
+def test_moving_an_end_to_the_front(ends):
+    """Its pieces scatter over the whole block, unlike those of any other change."""
+    chance, maps = random.Random(ends), Maps()
+    for i in range(1, ends) if ends < 18 else (1, 2, 9, ends - 1):
+        for rank in sample_ranks(ends, 100, chance):
+            expected = target_by_definition("move", ends, i, 0, rank)
+            assert maps.target("move", ends, i, 0, rank) == expected

@@ -1,12 +1,14 @@
 """The pictures, read back as XML."""
 
+import itertools
+import math
 import re
 
 import numpy as np
 import pytest
 
 from knights import Board, InputError, Search, Tour
-from knights._svg import heat_map
+from knights._io.heat import heat_map, moves_map
 from samples import CHESS, CLOSED, HOLED, SMALL, snake
 from svg_reading import elements, texts
 
@@ -93,3 +95,49 @@ def test_the_heat_map():
 @pytest.mark.parametrize("count", [0, 7])
 def test_a_heat_map_of_equal_counts_has_no_legend(count):
     assert texts(heat_map(Board(2), np.full((2, 2), count, object)))[4:] == [str(count)] * 4
+
+
+def moves_of(board):
+    return [
+        (one, other) for one, others in board.graph().items() for other in others if one < other
+    ]
+
+
+def test_each_move_is_drawn_with_its_weight():
+    most = 10**5000
+    weights = [most, most - 1, most // 2, most // 4, most // 1000, 1, 0, 0]
+    svg = moves_map(Board(3), dict(zip(moves_of(Board(3)), weights, strict=True)))
+    figures = [word for word in texts(svg) if word in ("100", "99", "50", "25", "<1", "0")]
+    assert figures == ["100", "99", "50", "25", "<1", "<1"]
+    assert "1.00×10⁵⁰⁰⁰" in texts(svg)
+    lines = [it for it in elements(svg, "path") if "L" in it.get("d")]
+    widths = [float(line.get("stroke-width")) for line in lines]
+    assert widths == sorted(widths)
+    assert widths[-1] == pytest.approx(2 * widths[-3]) == pytest.approx(4 * widths[-4])
+    assert lines[-1].get("d") == "M0 0L2 1"
+    assert lines[-1].get("stroke") == elements(svg, "rect")[-1].get("fill")  # the legend's end
+    assert len({line.get("stroke") for line in lines[:3]}) == 2  # unused moves are unlike the rest
+
+
+@pytest.mark.parametrize(
+    ("board", "has_figures"),
+    [
+        (Board(8), True),
+        (Board(4, 5, holes=["c3"], wrap="left-right"), True),
+        (Board(4, wrap="torus"), True),
+        (Board(3, leaper="king"), True),
+        (Board(5, leaper="gnu"), False),
+        (Board(3, 60), False),
+        (Board(1), False),
+    ],
+    ids=repr,
+)
+def test_the_figures_of_moves_never_overlap(board, has_figures):
+    uses = {move: index for index, move in enumerate(moves_of(board), 1)}
+    svg = moves_map(board, uses)
+    names = {f"{board.name(one)}-{board.name(other)}: {n}" for (one, other), n in uses.items()}
+    assert set(texts(svg, "title")[1:]) == names
+    circles = [[float(it.get(key)) for key in ("cx", "cy", "r")] for it in elements(svg, "circle")]
+    assert len(circles) >= len(uses) if has_figures else not circles
+    for (*one, radius), (*other, _) in itertools.combinations(circles, 2):
+        assert math.dist(one, other) > 2 * radius - 0.3

@@ -1,9 +1,11 @@
 """`make_puzzle`, and the sheets of `knights puzzle`."""
 
+import json
 import pickle
 import re
 import sys
 import zlib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -20,7 +22,6 @@ from knights import (
     make_puzzle,
     parse_board,
 )
-from knights._puzzle import making
 from samples import HOLED, RING
 from svg_reading import elements, texts
 
@@ -91,6 +92,12 @@ def test_puzzles_and_their_starts_vary():
         ({"seed": -1}, InputError),
         ({"timeout": 0}, SearchTimeout),
         ({"board": 10**6}, LimitError),
+        ({"board": 30}, LimitError),
+        ({"board": 30, "timeout": 0.01}, SearchTimeout),
+        ({"board": (3, 4), "start": "a2", "show": 1}, LimitError),
+        ({"show": 65}, InputError),
+        ({"show": 1, "end": "a1"}, InputError),
+        ({"show": 24.0}, InputError),
     ],
 )
 def test_refusals(arguments, error):
@@ -217,6 +224,133 @@ def test_the_puzzles_made_so_far_are_kept(knights, monkeypatch, error, status):
         yield first
         raise error
 
-    monkeypatch.setattr(making, "puzzles", cut_short)
+    monkeypatch.setattr("knights._cli.puzzles.make_puzzles", cut_short)
     found, sheet, _ = knights("puzzle 5 --count 2")
     assert (found, parse_board(sheet)[1]) == (status, first.clues)
+
+
+@pytest.mark.parametrize(("board", "given"), SMALL_CASES[1:9], ids=str)
+def test_any_number_of_steps_can_be_shown(board, given):
+    fewest = make_puzzle(board, seed=1, **given)
+    for show in range(len(fewest.clues), len(fewest.solution) + 1):
+        puzzle = make_puzzle(board, show=show, seed=1, **given)
+        assert (len(puzzle.clues), puzzle.solution) == (show, fewest.solution)
+        assert puzzle.clues.items() >= fewest.clues.items()
+
+
+@pytest.mark.parametrize(("board", "show"), [(8, 24), (8, 11), (15, 110)])
+def test_shown_steps_are_spread_and_leave_one_solution(board, show):
+    puzzle = make_puzzle(board, show=show, seed=2)
+    assert len(puzzle.clues) == show
+    assert list(iter_tours(board, clues=puzzle.clues)) == [puzzle.solution]
+    gaps = [high - low for low, high in pairwise([*puzzle.clues, board**2 + 1])]
+    assert show == 11 or max(gaps) <= board**2 // show + 2
+
+
+def test_a_puzzle_reports_its_progress(backend):
+    fractions = []
+    puzzle = make_puzzle(5, show=9, seed=1, progress=fractions.append, backend=backend)
+    assert puzzle == make_puzzle(5, show=9, seed=1)
+    assert (len({*fractions}) > 3, sorted(fractions), fractions[-1]) == (True, fractions, 1)
+
+
+SHEET = "puzzle 5 --count 3 --show 9 --seed 1"
+
+
+@pytest.mark.parametrize("ending", ["txt", "json", "jsonl"])
+@pytest.mark.parametrize("rules", ["", "--closed --wrap torus --holes c3", "--leaper gnu"])
+def test_answers_are_marked_against_a_sheet(knights, ending, rules):
+    sheet, key = f"sheet.{ending}", f"key.{ending}"
+    assert knights(f"{SHEET} {rules} -o {sheet} --solutions {key}") == (0, "", "")
+    assert knights(f"{SHEET} {rules} -o whole.{ending}")[0] == 0
+    assert "olution" not in Path(sheet).read_text()
+    for board in (sheet, f"whole.{ending}"):
+        status, output, _ = knights(f"check {key} --board {board} --json")
+        assert (status, [json.loads(it)["puzzle"] for it in output.splitlines()]) == (0, [1, 2, 3])
+    knights(f"check {key} --board {sheet} -o marks.csv")
+    assert Path("marks.csv").read_text(encoding="utf-8").endswith(",,1 2 3\n")
+    assert "holds 3 puzzles" in knights(f"count {sheet}")[2]
+
+
+def test_an_answer_to_none_is_held_to_the_nearest_puzzle(knights):
+    sheet = knights(SHEET)[1].replace("Puzzle 2", "Puzzle 12")
+    Path("sheet").write_text(sheet)
+    _, clues = parse_board(sheet.split("\n\n")[2])
+    [right] = iter_tours(5, clues=clues)
+    assert knights("check - --board sheet", right)[1].endswith("It solves puzzle 12.\n")
+    near = next(it for it in iter_tours(5, clues=dict([*clues.items()][:3])) if it != right)
+    status, output, _ = knights("check - --board sheet", near)
+    assert (status, "as in puzzle 12, the nearest" in output) == (1, True)
+    Path("sheet").write_text(sheet.replace("Puzzle 12", "Puzzle 1"))
+    assert knights("check - --board sheet", right)[0] == 2
+
+
+def test_a_json_sheet_of_one_puzzle_is_a_board_file(knights):
+    puzzle = make_puzzle(Board(6, leaper="gnu", holes=["a1", "a2"]), closed=True, seed=1)
+    sheet = knights("puzzle 6 --leaper gnu --holes a1 a2 --closed --seed 1 --json")[1]
+    assert json.loads(sheet)["puzzles"][0]["solution"] == puzzle.solution.squares.tolist()
+    assert parse_board(sheet) == (puzzle.board, puzzle.clues)
+    assert json.loads(knights("count - --json", sheet)[1]).items() >= {
+        ("closed", True),
+        ("count", "1"),
+    }
+    assert knights("draw -", sheet)[1] == puzzle.svg()
+    for option in ("--leaper camel", "--wrap torus", "--holes c2"):
+        status, _, remarks = knights(f"count - {option}", sheet)
+        assert (status, "rules" in remarks) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2}, "reads only up to version 1"),
+        ({"closed": "no"}, "closed must be"),
+        ({"rows": 0}, "at least 1"),
+        ({"puzzles": []}, "holds no puzzle"),
+        ({"puzzles": [{}]}, "has no 'clues'"),
+        ({"puzzles": 5}, "damaged"),
+        ({"puzzles": [{"clues": {"one": [0, 0]}}]}, "damaged"),
+        ({"puzzles": [{"clues": {"26": [0, 0]}}]}, "a step of the tour"),
+        ({"puzzles": [{"clues": {"1": [0, 0], "3": [0, 0]}}]}, "a square of its own"),
+        ({"puzzles": [{"clues": {"1": [5, 0]}}]}, "off the 5x5 board"),
+    ],
+)
+def test_a_damaged_json_sheet(change, message):
+    sheet = {"version": 1, "rows": 5, "cols": 5, "closed": False, "puzzles": [{"clues": {}}]}
+    assert parse_board(json.dumps(sheet)) == (Board(5), {})
+    assert parse_board(f"```json\n{json.dumps(sheet | {'rows': 5.0})}\n```") == (Board(5), {})
+    with pytest.raises(InputError, match=message):
+        parse_board(json.dumps(sheet | change))
+
+
+def test_pages_of_solutions_go_to_their_own_file(knights):
+    knights(f"{SHEET} -o sheet.svg --solutions key.svg")
+    sheet, key = (texts(Path(name).read_text()) for name in ("sheet.svg", "key.svg"))
+    assert [sum(map(str.isdecimal, it)) for it in (sheet, key)] == [3 * 9, 3 * 25]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-o new --solutions ./new",
+        "--solutions -",
+        "--solutions board",
+        "--solutions other",
+        "--solutions key.docx",
+        "--solutions missing/key",
+    ],
+)
+def test_solutions_are_guarded_as_the_sheet_is(knights, options):
+    for name in ("board", "other"):
+        Path(name).write_text("....\n" * 3)
+    assert knights(f"puzzle board {options}")[:2] == (2, "")
+    assert [it.read_text() for it in Path().iterdir()] == ["....\n" * 3] * 2
+    for _ in range(2):
+        assert knights("puzzle board -o sheet --solutions key")[0] == 0
+
+
+def test_a_sheet_that_falls_short_spares_the_old_solutions(knights):
+    Path("key").write_text("precious")
+    assert knights("puzzle 3 --holes b2 --start a1 --count 3 --solutions key")[0] == 3
+    [partial] = Path().glob("key.partial-*")
+    assert (Path("key").read_text(), partial.read_text().count("Solution ")) == ("precious", 2)

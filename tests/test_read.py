@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import oracle
 from knights import Board, InputError, InvalidTourError, LimitError, Tour, iter_tours, parse_board
+from knights._io.read import read_tours
+from knights._io.reading import Given
+from knights._io.tokens import MAX_BYTES
+from knights._io.write import FORMATS
 from knights._model.squares import algebraic, describe
-from knights._text.decode import MAX_BYTES
-from knights._text.read import read_tours
-from knights._text.reading import Given
-from knights._text.write import FORMATS
 from samples import CHESS, CLOSED, FIVE, HOLED, RING, SMALL, lines, snake
 
 WHOLE = [SMALL, FIVE, CLOSED, CHESS, Tour((4, 3), SMALL.squares[:, ::-1])]
@@ -530,3 +530,13 @@ def test_finished_grids_that_are_nearly_alike_are_each_judged():
 
 def test_a_table_of_jumps_above_a_grid_is_no_row():
     assert Tour.parse(f"dx: 2 1 -1 -2 -2 -1 1 2\n{CHESS}") == CHESS
+
+
+@pytest.mark.parametrize("side", [(1, 4), (1, 5), (4, 1), (2, 2), (2, 3)], ids=str)
+def test_every_short_list_on_a_tiny_board(side):
+    cells = list(np.ndindex(side))
+    for squares in itertools.combinations(cells, 3):
+        board = Board(side, holes=set(cells) - set(squares), leaper=[(0, 1), (0, 2)])
+        for tour in iter_tours(board):
+            for text in (str(list(tour)), lines(tour), lines(tour.squares + 1, ",")):
+                assert Tour.parse(text, board) == tour

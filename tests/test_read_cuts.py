@@ -6,10 +6,12 @@ import sys
 
 import pytest
 
-from knights import Board, InputError, InvalidTourError, Tour
-from knights._text.read import read_tours
-from knights._text.reading import Given
-from samples import CHESS, CLOSED, SMALL, lines
+from knights import Board, InputError, InvalidTourError, Tour, iter_tours, parse_board
+from knights._io.drawings import puzzle_in
+from knights._io.grids import read_series
+from knights._io.read import read_tours
+from knights._io.reading import Given
+from samples import CHESS, CLOSED, HOLED, SMALL, lines
 
 TOUR = Tour(CLOSED.board, CLOSED.squares[::-1])
 NAMES = TOUR.format("algebraic").split()
@@ -179,3 +181,72 @@ def test_a_reader_that_leaves_early_does_not_hide_a_late_fault(tmp_path):
         assert check.stdout.readline().startswith(b"Tour 1, line 1: A closed")
         check.stdout.close()
         assert check.wait(60) == 1
+
+
+RULE = "+----+----+\n"
+SERIES = {
+    "grid": lambda rows: lines(rows, " ", 2),
+    "classic": lambda rows: lines(rows, "", 3) + "Now Count:12\n",
+    "csv": lambda rows: lines(rows, ","),
+    "titled": lambda rows: "Solution #7:\n" + lines(rows),
+    "boxed": lambda rows: (
+        RULE + "".join(f"|{lines([row], ' |', 3)[:-1]} |\n{RULE}" for row in rows)
+    ),
+    "barred": lambda rows: "".join(f"|{lines([row], '|', 2)[:-1]}|\n" for row in rows),
+}
+SLIPS = {
+    "none": lambda rows: rows,
+    "from 0": lambda rows: [[it if it == "." else it - 1 for it in row] for row in rows],
+    "from 2": lambda rows: [[it if it == "." else it + 1 for it in row] for row in rows],
+    "swapped": lambda rows: [rows[1], rows[0], *rows[2:]],
+    "shuffled": lambda rows: [row[2:] + row[:2] for row in rows[::2] + rows[1::2]],
+    "skipped": lambda rows: [[it if it == "." else it + (it > 9) for it in row] for row in rows],
+    "unfinished": lambda rows: [["." if it == 26 else it for it in row] for row in rows],
+    "on a hole": lambda rows: [[27 if it == "." else it for it in row] for row in rows],
+    "shifted": lambda rows: [*rows[:3], ["  "] * 9 + rows[3], *rows[4:]],
+    "short": lambda rows: rows[:-1],
+}
+
+
+def outcomes(text, board):
+    found = []
+    try:
+        for reading in read_tours(text, Given(board)):
+            found.append((reading.line, reading.form, reading.tour or str(reading.result)))
+    except InputError as error:
+        found.append(str(error))
+    return found
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize("form", SERIES)
+@pytest.mark.parametrize("board", [TOUR.board, HOLED.board], ids=["whole", "holed"])
+def test_a_series_of_grids_is_judged_as_they_are_one_by_one(board, form, slip, monkeypatch):
+    tours = itertools.islice(iter_tours(board), 11)
+    grids = [[[step or "." for step in row] for row in tour.grid.tolist()] for tour in tours]
+    grids[5] = SLIPS[slip](grids[5])
+    text = "\n".join(map(SERIES[form], grids))
+    assert len(read_series(text, Given(board))[0]) >= 2
+    at_once = outcomes(text, board)
+    monkeypatch.setattr("knights._io.read.read_series", lambda text, given: ([], text))
+    assert at_once == outcomes(text, board)
+
+
+def test_faulty_grids_of_a_series_are_read_at_once_too():
+    swapped = [[{3: 9, 9: 3}.get(step, step) for step in row] for row in TOUR.grid.tolist()]
+    readings, _ = read_series("\n".join([lines(swapped)] * 9), Given())
+    assert {str(it.result) for it in readings} == {outcomes(lines(swapped), None)[0][2]}
+
+
+def test_a_second_tour_ends_the_reading_of_a_long_text():
+    many = f"{LIST}\n{CLOSED.format('algebraic')}\n" * 1000
+    with pytest.raises(InputError, match="another begins at line 2"):
+        Tour.parse(many + "[" * 40)  # which is too deep, if it is ever reached
+    assert Tour.parse(f"{LIST}\n" * 3 + " " * 200_000) == TOUR
+
+
+@pytest.mark.parametrize("unknown", ["0", "00", "", "."])
+def test_a_plain_table_with_unknown_steps_is_a_puzzle(unknown):
+    text = lines([[step if step % 3 == 1 else unknown for step in row] for row in TOUR.grid], ",")
+    assert puzzle_in(text.encode(), Given()).clues == parse_board(text)[1]
+    assert puzzle_in(TOUR.format("csv").encode(), Given()) is None

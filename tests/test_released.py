@@ -1,9 +1,14 @@
-"""What an earlier release stored still opens.
+"""What an earlier release stored still opens, and its tours are still listed in its order.
 
 Each folder tests/data/release-N was written by that release, and must never change.
 """
 
 import pickle
+import subprocess
+import sys
+import zipfile
+import zlib
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -68,3 +73,72 @@ def test_errors(name, words):
 
 def test_a_proof_of_no_tour_keeps_its_reason():
     assert unpickled("NoTourError").reason.startswith("3x3, 3x5, 3x6 and 4x4")
+
+
+def test_the_forms_of_version_2():
+    board = Board(4, 5, holes=[(0, 0)], leaper="gnu", wrap="left-right")
+    tour = Tour.parse("a1 e4 b3 d2 b1 e2 c3 a2 d1 c4 e3 b2 d3 b4 c1 d4 e1 a3 c2", board)
+    assert unpickled("../release-2/Board") == board
+    assert unpickled("../release-2/Tour") == tour
+    assert Tour.parse((STORED / "../release-2/tour.json").read_bytes()) == tour
+    search = unpickled("../release-2/Search")
+    assert (len(search), search.top, search.stats) == (14, (0, 3), (27, 14, 0))
+    assert search.next_tour().format("algebraic") == (
+        "a1 b3 c1 d3 a2 c3 d1 e3 b2 a4 e2 b1 e4 d2 a3 c4 e1 b4 c2 d4"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Move", "Move(square=(2, 4), onward=1, tried=True)"),
+        ("Step", "Step(kind='pop', square=(1, 0))"),
+        ("Stats", "Stats(pushes=27, pops=14, tours=0)"),
+    ],
+)
+def test_what_a_search_returned_loads_with_nothing_imported(name, expected):
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer))"
+    stored = (STORED / f"../release-2/{name}.pickle").read_bytes()
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], input=stored).strip()
+        == expected.encode()
+    )
+
+
+def test_counts_in_several_parts_find_each_part_in_their_work_folders(tmp_path):
+    with zipfile.ZipFile(STORED / "../release-2/finished-folders.zip") as archive:
+        archive.extractall(tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
+    holed, run = Board(5, 6, holes=["a1", "f5"]), {7: "a1", 8: "b3", 9: "d4"}
+    for name, call, given, wishes in [
+        ("table", knights.count_table, holed, {"end": "b1"}),
+        ("clues", knights.count_tours, 6, {"closed": True, "clues": run}),
+        ("distinct", knights.count_tours, 6, {"closed": True, "distinct": True}),
+        ("graph", knights.graphs.count_tours, Board(5).graph(), {"start": (0, 0)}),
+    ]:
+        assert str(call(given, **wishes, workdir=tmp_path / name)) == str(call(given, **wishes))
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.json")} == before
+
+
+@pytest.mark.parametrize(
+    ("board", "wishes", "checksum"),
+    [
+        (8, {}, 0x3AB1E53F),
+        (8, {"start": "d4", "order": "accessibility"}, 0x814D45AE),
+        (8, {"closed": True, "order": "fixed"}, 0x5A5FCEB9),
+        ((3, 10), {"order": "accessibility"}, 0xD8B41445),
+        (Board(7, holes=["d4"]), {"end": "a1", "clues": {9: "d3"}}, 0x230EA61E),
+        (Board(5, 6, wrap="torus"), {"order": "accessibility"}, 0x51867756),
+        (Board(4, leaper="king"), {"closed": True}, 0x57C10906),
+        (6, {"distinct": True, "order": "accessibility"}, 0xBA865972),
+        (6, {"distinct": True, "closed": True}, 0x070EC8EB),
+        ((6, 7), {"symmetry": "half-turn", "closed": True}, 0xD77ED423),
+        (10, {"symmetry": "quarter-turn", "closed": True, "order": "fixed"}, 0x433D1153),
+        (7, {"symmetry": "half-turn", "order": "accessibility"}, 0x19F039A9),
+        (Board(6, leaper="wazir"), {"symmetry": "left-right"}, 0xFCEA0861),
+    ],
+    ids=str,
+)
+def test_tours_come_in_the_released_order(board, wishes, checksum):
+    tours = [list(tour) for tour in islice(knights.iter_tours(board, **wishes), 600)]
+    assert zlib.crc32(repr(tours).encode()) == checksum

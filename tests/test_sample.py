@@ -6,11 +6,13 @@ import threading
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import knights
 import oracle
+import splitting
 from knights import (
     Board,
     InputError,
@@ -24,10 +26,9 @@ from knights import (
     iter_tours,
     sample_tours,
 )
-from knights._run import allowance
 from knights._run.lottery import Lottery
-from knights._sweep import plan, planner
-from knights._sweep.sampling import checkpoints, in_slices, one_slice, rewind
+from knights._sweep import halves, rewind, sampling
+from knights._sweep.estimate import Course
 from problems import problems, variants
 
 WAZIR = {"leaper": (0, 1)}
@@ -58,7 +59,7 @@ each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 
 @pytest.fixture
 def in_halves(monkeypatch):
-    monkeypatch.setattr(planner, "SPLIT_SECONDS", 0)
+    monkeypatch.setattr(halves, "SPLIT_SECONDS", 0)
 
 
 @pytest.fixture(
@@ -71,29 +72,14 @@ def in_halves(monkeypatch):
 def way(request, monkeypatch):
     """The keywords for each way to draw. Slices also have small chunks, and few layers kept."""
     if request.param in ("halves", "slices"):
-        monkeypatch.setattr(planner, "SPLIT_SECONDS", 0)
+        monkeypatch.setattr(halves, "SPLIT_SECONDS", 0)
     if request.param == "slices":
-        monkeypatch.setattr(in_slices.SampleBounds, "memory_for", patterns_of)
-        monkeypatch.setattr(in_slices.SampleBounds, "excess", a_quarter_of_the_patterns())
-        monkeypatch.setattr(one_slice, "MOST_KEPT", 0)
-        monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=4096))
+        splitting.in_slices(monkeypatch, 2)
+        monkeypatch.setattr(rewind, "MOST_KEPT", 0)
+        splitting.in_small_chunks(monkeypatch, 4096)
     if request.param == "backtrack":
         return {"method": "backtrack"}
     return {"method": "sweep", "backend": "python" if request.param == "python" else "compiled"}
-
-
-def patterns_of(bounds, slice_plan):
-    return slice_plan.stored.sizes.patterns[-1]
-
-
-def a_quarter_of_the_patterns():
-    most = {}
-
-    def excess(bounds, share):
-        patterns = share.memory
-        return patterns / most.setdefault(id(bounds), (bounds, max(1, patterns / 4)))[1]
-
-    return excess
 
 
 @pytest.fixture
@@ -172,7 +158,7 @@ def test_every_ticket_where_blocks_are_larger(case, in_halves, every_ticket):
 def test_small_problems_give_their_own_tours_or_none(problem):
     tours = set(iter_tours(**problem))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(planner, "SPLIT_SECONDS", 0)
+        patch.setattr(halves, "SPLIT_SECONDS", 0)
         for keywords in ({}, {"method": "sweep"}, {"method": "sweep", "backend": "python"}):
             try:
                 count_tours(**problem, **keywords)
@@ -207,7 +193,7 @@ def test_starts_agree_with_the_table_where_counts_have_several_limbs(
     backend, split_seconds, monkeypatch
 ):
     board = Board(3, 180, **WAZIR) if backend == "python" else Board(3, 70)
-    monkeypatch.setattr(planner, "SPLIT_SECONDS", split_seconds)
+    monkeypatch.setattr(halves, "SPLIT_SECONDS", split_seconds)
     assert count_tours(board) > 2**90
     drawn = sample_tours(board, count=1500, seed=3, backend=backend)
     assert len(set(drawn)) == 1500
@@ -336,22 +322,19 @@ def test_a_sweep_that_does_not_fit_is_refused(backend):
 
 @pytest.mark.kernel
 def test_little_memory_brings_slices(monkeypatch):
-    slices = []
-    monkeypatch.setattr(allowance, "memory_in_use", lambda: 0)  # pytest's own is not at issue
-    monkeypatch.setattr(
-        in_slices, "SliceSampler", lambda *args: slices.append(1) or one_slice.SliceSampler(*args)
-    )
-    drawn = sample_tours(7, "a1", count=200, memory="90MiB", threads=1, method="sweep", seed=9)
-    assert len(slices) > 1
+    swept, draw = [], sampling.draw_from_slice
+    monkeypatch.setattr(sampling, "draw_from_slice", lambda *it: swept.append(1) or draw(*it))
+    drawn = sample_tours(7, "a1", count=200, memory="70MiB", threads=1, method="sweep", seed=9)
+    assert len(swept) > 1
     assert len({Tour(7, list(tour)) for tour in drawn}) == 200
 
 
 @pytest.mark.kernel
 def test_layers_that_outgrow_their_estimate_stop_it(monkeypatch):
-    monkeypatch.setattr(rewind, "LAYER_SLACK", 0.01)
-    monkeypatch.setattr(allowance, "memory_in_use", lambda: 1 << 40)
+    monkeypatch.setattr(Course, "peak", lambda *_, **__: 1)
+    monkeypatch.setattr(rewind, "least_kept", lambda courses: 0)
     with pytest.raises(LimitError, match="outgrew"):
-        sample_tours((6, 30), closed=True, memory="150MiB", method="sweep")
+        sample_tours((6, 30), closed=True, memory="64MiB", method="sweep")
 
 
 def test_progress_rises_to_one(way):
@@ -385,9 +368,11 @@ def test_checkpoints_visit_every_layer_within_their_room(seed):
     chance = random.Random(seed)
     growth = chance.choice([1, 1.01, 1.3])
     sizes = [0, *(chance.uniform(1, 2) * growth**x for x in range(chance.randint(1, 150)))]
-    room = chance.choice([1, 1, 3, 1000]) * checkpoints.least_room(sizes)
+    room = chance.choice([1, 1, 3, 1000]) * rewind.least_kept(
+        [Course([], np.array([*sizes[1:], 0]), None)]
+    )
     kept, made = {0}, 0
-    visits = checkpoints.visits(sizes, room)
+    visits = rewind.visits(sizes, room)
     for wanted, stops in zip(reversed(range(len(sizes))), visits, strict=True):
         assert stops[0] in kept
         assert stops == sorted({*stops, wanted})

@@ -7,7 +7,7 @@ from itertools import combinations
 import pytest
 
 from knights import SearchTimeout
-from knights._find import sat
+from knights._finders import sat
 from knights._run.deadline import Deadline
 
 pytest.importorskip("pysat")

@@ -11,7 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 import oracle
 from knights import Board, InputError, Search, iter_tours
 from knights._backtrack.stack import MOVE_ORDERS
-from knights._fallback.backtrack.edges import Edges
+from knights._fallback.pruning import Edges
 from problems import larger_problem, problems
 from test_backtrack import place_in_order
 

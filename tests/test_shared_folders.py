@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from knights import InputError, count_tours
-from knights._sweep import lock
+from knights._sweep import files
 
 
 def count(folder, **options):
@@ -17,10 +17,10 @@ def count(folder, **options):
 
 
 def refuse_locks(monkeypatch, code):
-    def refuse(descriptor):
+    def refuse(descriptor, operation):
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr(lock, "_lock", refuse)
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
 
 
 @pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
@@ -42,9 +42,9 @@ def hide_files(monkeypatch, folder, listings):
     iterdir = Path.iterdir
 
     def listing(path):
-        files = list(iterdir(path))
-        shown.update(files)
-        return iter(files)
+        paths = list(iterdir(path))
+        shown.update(paths)
+        return iter(paths)
 
     def is_hidden(path):
         return path.parent == folder and shown[path] < listings
@@ -54,7 +54,7 @@ def hide_files(monkeypatch, folder, listings):
             raise FileNotFoundError(errno.ENOENT, "No such file or directory")
         return open(path, mode, *arguments, **options)
 
-    monkeypatch.setattr(lock, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(files, "_POLL_SECONDS", 0)
     monkeypatch.setattr(Path, "iterdir", listing)
     monkeypatch.setattr(Path, "open", open_unless_hidden)
     exists = Path.exists
@@ -71,5 +71,5 @@ def test_files_that_seem_missing_are_looked_for_again(tmp_path, monkeypatch, lis
 def test_a_listed_file_that_never_appears_is_missing(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     hide_files(monkeypatch, tmp_path, float("inf"))
-    monkeypatch.setattr(lock, "STALE_SECONDS", 0.01)
-    assert not lock.is_there(tmp_path / "file")
+    monkeypatch.setattr(files, "STALE_SECONDS", 0.01)
+    assert not files.is_there(tmp_path / "file")

@@ -4,22 +4,19 @@ import json
 import math
 import subprocess
 import sys
-import weakref
-import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from itertools import islice, permutations
+from itertools import permutations
 from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
 
-from knights import Board, InputError, LimitError, count_tours
-from knights._run.allowance import OutgrownError
-from knights._sweep import compiled, in_slices
-from knights._sweep.folder import WorkFolder
+import splitting
+from knights import Board, InputError, LimitError, SearchTimeout, count_tours
+from knights._sweep import halves as halving
+from knights._sweep import routes
 from knights._sweep.plan import TooWideError
-from knights._sweep.planner import Planner
-from knights._sweep.slicing import Bounds, Slicing
+from knights._sweep.slices import Slicer
 from splitting import counts_by_every_cut, graph_for, halves_of, slices_by, splits_of, tours_in
 
 BOARD, COUNT = (6, 8), 55488142  # closed: OEIS A175881
@@ -31,19 +28,12 @@ class Stop(Exception):
 
 @pytest.fixture
 def small_slices(monkeypatch):
-    monkeypatch.setattr("knights._sweep.planner.SPLIT_SECONDS", 0)
-    monkeypatch.setattr(compiled, "SAVE_SECONDS", 0.0025)
-    monkeypatch.setattr(compiled, "SHORTEST_SLICE", 1e-9)
-    monkeypatch.setattr(compiled, "WASTEFUL", math.inf)
+    splitting.in_slices(monkeypatch, 3)
 
 
 @pytest.fixture
 def counted_slices(monkeypatch):
-    plans, count_slice = [], in_slices.count_slice
-    monkeypatch.setattr(
-        in_slices, "count_slice", lambda plan, *rest: plans.append(plan) or count_slice(plan, *rest)
-    )
-    return plans
+    return splitting.counted_slices(monkeypatch)
 
 
 def count(folder, board=BOARD, closed=True, **options):
@@ -111,7 +101,7 @@ def test_a_slice_stands_for_its_flips_whichever_levels_come_first(board, ends, e
     seen = set()
     for levels in permutations([kept[0], kept[len(kept) // 2], uneven[0]]):
         pieces = slices_by(halves, levels)
-        assert tours_in(halves, pieces) == expected
+        assert tours_in(graph, halves, pieces) == expected
         seen.update(piece.weight for piece in pieces)
     assert seen == weights
 
@@ -121,110 +111,83 @@ def test_a_long_board_is_only_split_across_its_short_side():
     assert 16 <= max(len(split.top.separator) for split in splits) <= 20
 
 
-@pytest.mark.usefixtures("small_slices")
 @pytest.mark.parametrize("refusal", [TooWideError(), LimitError("too large")], ids=repr)
 def test_a_rival_split_that_cannot_be_planned_just_loses(monkeypatch, refusal):
-    tried, across = [], Planner.across
+    tried, plan = [], halving.Halves
 
-    def only_the_first(planner, split):
+    def only_the_first(graph, split, limits):
         tried.append(split)
         if len(tried) > 1:
             raise refusal
-        return across(planner, split)
+        return plan(graph, split, limits)
 
-    monkeypatch.setattr(Planner, "across", only_the_first)
-    monkeypatch.setattr("knights._sweep.planner.PLANNING_SHARE", math.inf)
+    monkeypatch.setattr(halving, "Halves", only_the_first)
+    monkeypatch.setattr(halving, "SPLIT_SECONDS", 0)
+    monkeypatch.setattr(halving, "PLANNING_SHARE", math.inf)
     assert count_tours(6, closed=True, method="sweep") == 9862
     assert len(tried) == 2
 
 
 @pytest.mark.parametrize("threads", [1, 16])
 def test_a_count_that_does_not_fit_is_sliced(threads, counted_slices):
-    assert count_tours((7, 8), "a1", memory="110MiB", threads=threads) == 2886686152751
+    assert count_tours(7, memory="80MiB", threads=threads) == 165575218320
     assert len(counted_slices) > 1
 
 
-@pytest.mark.usefixtures("small_slices")
-def test_only_the_slice_in_hand_has_its_plan_in_memory(tmp_path, monkeypatch):
-    plans, alive, count_slice = [], [], in_slices.count_slice
-
-    def watched(plan, *rest):
-        alive.append(sum(earlier() is not None for earlier in plans))
-        plans.append(weakref.ref(plan.stored.plan))
-        return count_slice(plan, *rest)
-
-    monkeypatch.setattr(in_slices, "count_slice", watched)
-    assert count(tmp_path) == COUNT
-    assert len(alive) > 3
-    assert not any(alive)
+FORKED = [
+    (Board(5, 7), {}, 1245736),  # with a mirror and a flip
+    (Board(6), {"closed": True}, 9862),
+    (Board(5, 6), {"start": "a1"}, 4542),  # with neither
+    (Board(4, leaper="king"), {"closed": True}, 2830),  # with shared edges
+]
 
 
-@pytest.mark.parametrize("error", [OutgrownError, MemoryError])
-def test_slices_on_an_executor_are_cut_again_among_those_that_finish(monkeypatch, error):
-    fitted, count_slice = [], in_slices.count_slice
+@pytest.mark.kernel
+@pytest.mark.parametrize(("board", "ends", "expected"), FORKED, ids=str)
+def test_forks_anywhere_change_nothing(board, ends, expected, monkeypatch, counted_slices):
+    splitting.in_slices(monkeypatch, 4)
+    for seed, split in enumerate(splitting.some_splits(graph_for(board, **ends), 2)):
+        splitting.across(monkeypatch, split)
+        splitting.with_random_forks(monkeypatch, seed)
+        assert count_tours(board, **ends, method="sweep") == expected
+    assert len({node.held for node in counted_slices}) > 2
 
-    def outgrowing(plan, *rest):
-        fitted.append(plan.memory(1) < 30 << 20)
-        if plan.memory(1) >= 30 << 20:
-            raise error
-        return count_slice(plan, *rest)
 
-    monkeypatch.setattr(in_slices, "count_slice", outgrowing)
+@pytest.mark.parametrize(("board", "ends", "expected"), FORKED, ids=str)
+def test_a_worker_cuts_its_task_further(board, ends, expected, monkeypatch, counted_slices):
+    """A task with a fork, which no worker had made, once counted 0."""
+    splitting.in_slices(monkeypatch, 5)
+    splitting.with_random_forks(monkeypatch, 0)
+    monkeypatch.setattr(routes, "SHORTEST_SLICE", 0)
+    tasks, uncut = [], Slicer._uncut
+
+    def shortened_by_cutting(slicer, node, memory):
+        fixed = len(node.piece.degrees.replace("x", ""))
+        return uncut(slicer, node, memory)._replace(seconds=3.0**-fixed)
+
+    monkeypatch.setattr(Slicer, "_uncut", shortened_by_cutting)
+
+    class Pool(ThreadPoolExecutor):
+        def submit(self, call):
+            tasks.append(call)
+            return super().submit(call)
+
+    with Pool(1) as pool:
+        assert count_tours(board, **ends, executor=pool, threads=4, memory="4GiB") == expected
+    assert len(counted_slices) > len(tasks) > 1
+
+
+def test_a_long_board_is_not_cut_into_tasks_that_are_each_as_long_as_the_whole(counted_slices):
     with ThreadPoolExecutor(2) as pool:
-        assert count_tours(7, memory="130MiB", threads=2, executor=pool) == 165575218320
-    assert set(fitted) == {False, True}
+        count_tours((5, 100), closed=True, executor=pool, threads=2)
+    assert len(counted_slices) == 1
 
 
-@pytest.fixture(params=["here", "on an executor"])
-def executor(request):
-    with ThreadPoolExecutor(1) as pool:
-        yield None if request.param == "here" else pool
-
-
-def test_a_slice_that_outgrows_and_cannot_be_cut_stops_the_count(monkeypatch, executor):
-    monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.01)
-    monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
-    monkeypatch.setattr(Slicing, "can_cut", lambda *arguments: False)
-    with pytest.raises(LimitError, match="outgrew"):
-        count_tours((7, 8), "a1", memory="100MiB", threads=1, executor=executor)
-
-
-def test_a_slice_that_outgrows_its_estimate_is_cut_again(monkeypatch, counted_slices, executor):
-    monkeypatch.setattr("knights._sweep.estimate.LAYER_SLACK", 0.7)
-    monkeypatch.setattr("knights._run.allowance.memory_in_use", lambda: 2**40)
-    fractions = []
-    options = {"memory": "130MiB", "threads": 1, "executor": executor}
-    assert count_tours((7, 8), "a1", **options, progress=fractions.append) == 2886686152751
-    assert counted_slices[0].seconds > counted_slices[1].seconds
-    assert fractions == sorted(fractions)
-    at_the_end = sum(fraction > 0.999 for fraction in fractions)
-    # An executor reports only as each slice ends, and the count reports once more.
-    assert at_the_end < len(fractions) / 10 if executor is None else at_the_end <= 2
-
-
-class TestASecondSurvey:
-    @pytest.fixture
-    def slicing(self, monkeypatch):
-        monkeypatch.setattr("knights._sweep.slicing.PLANNING_SHARE", math.inf)  # try every level
-        graph = graph_for(BOARD, closed=True)
-        return Slicing(halves_of(graph, next(iter(splits_of(graph)))))
-
-    def bounds(self, slicing, share):
-        return Bounds(1, math.inf, share * slicing.plan(slicing.halves.whole).seconds)
-
-    @pytest.mark.parametrize("finished", [1, 2])
-    def test_counts_each_cycle_once(self, slicing, finished):
-        done = [it.piece for it in islice(slicing.slices(self.bounds(slicing, 0.9)), finished)]
-        smaller = self.bounds(slicing, 0.5)
-        assert slicing.survey(smaller)
-        rest = [it.piece for it in slicing.slices(smaller, {piece.degrees for piece in done})]
-        assert rest
-        assert tours_in(slicing.halves, done + rest) == COUNT
-
-    def test_keeps_the_levels_that_a_folder_has_recorded(self, slicing):
-        recorded = slicing.settle()
-        assert slicing.survey(self.bounds(slicing, 0.5))
-        assert slicing.levels == recorded
+def test_planning_slices_keeps_to_the_time_out(monkeypatch):
+    splitting.in_slices(monkeypatch, 16)
+    monkeypatch.setattr("knights._sweep.slices.SAMPLE", math.inf)
+    with pytest.raises(SearchTimeout):
+        count_tours(8, closed=True, method="sweep", timeout=0.2)
 
 
 @pytest.mark.usefixtures("small_slices")
@@ -235,13 +198,19 @@ class TestInAFolder:
         stop_after(tmp_path, 3)
         counted_slices.clear()
         assert count(tmp_path) == COUNT
-        assert len(counted_slices) == slices - 3
+        assert len(counted_slices) == slices - 3 > 0
         assert not list(tmp_path.glob("*.slice"))
 
-    @pytest.mark.parametrize("seconds", [0.002, 0.004, math.inf])
-    def test_it_resumes_with_slices_of_another_size(self, tmp_path, monkeypatch, seconds):
+    @pytest.mark.parametrize("levels", [0, 1, 5])
+    def test_it_resumes_with_slices_of_another_size(self, tmp_path, monkeypatch, levels):
         stop_after(tmp_path, 3)
-        monkeypatch.setattr(compiled, "SAVE_SECONDS", seconds)
+        monkeypatch.undo()
+        splitting.in_slices(monkeypatch, levels)
+        assert count(tmp_path) == COUNT
+
+    def test_it_keeps_its_levels_when_the_planner_would_choose_others(self, tmp_path, monkeypatch):
+        stop_after(tmp_path, 3)
+        monkeypatch.setattr(halving.Halves, "levels", [11, 0, 10, 1, 9, 2, 8, 3, 7, 4, 6, 5])
         assert count(tmp_path) == COUNT
 
     def test_it_resumes_with_its_flip(self, tmp_path):
@@ -249,6 +218,20 @@ class TestInAFolder:
         *_, flip = json.loads((tmp_path / "knights-count.json").read_text())["split"]
         assert flip
         assert count(tmp_path, (7, 5), closed=False) == 1245736
+
+    def test_a_file_that_comes_back_is_not_added_to_a_slice_that_holds_it(
+        self, tmp_path, monkeypatch
+    ):
+        hidden = {path: path.read_bytes() for path in stop_after(tmp_path, 3)}
+        for path in hidden:
+            path.unlink()
+        monkeypatch.undo()
+        with monkeypatch.context() as patch:
+            patch.setattr("knights._sweep.folder.WorkFolder.finish", lambda self, answer: answer)
+            assert count(tmp_path) == COUNT
+        for path, line in hidden.items():
+            path.write_bytes(line)
+        assert count(tmp_path) == COUNT
 
     @pytest.mark.parametrize(
         "damage",
@@ -275,38 +258,22 @@ class TestInAFolder:
             count_tours(6, workdir=tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("name", "board", "ends", "expected"),
-    [("mirrored", BOARD, {"closed": True}, COUNT), ("lopsided", (6, 7), {"start": "a1"}, 57968982)],
-)
-def test_stored_folders_of_version_2_go_on(tmp_path, monkeypatch, name, board, ends, expected):
-    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v2.zip") as archive:
-        archive.extractall(tmp_path)
-    stored = {path.read_text().split()[0] for path in (tmp_path / name).glob("*.slice")}
-    counted = set()
-    monkeypatch.setattr(WorkFolder, "save_slice", lambda self, degrees, _: counted.add(degrees))
-    assert count_tours(board, **ends, workdir=tmp_path / name) == expected
-    assert len(counted) > 1
-    assert len(stored - counted) == 3
-
-
 def test_killed_again_and_again(tmp_path):
     script = f"""
-import os, pathlib, knights
-from knights._sweep import compiled
-compiled.SAVE_SECONDS, compiled.SHORTEST_SLICE, compiled.WASTEFUL = 0.1, 1, 100
+import os, pathlib, knights, pytest, splitting
+splitting.in_slices(pytest.MonkeyPatch(), 3)
 folder = pathlib.Path({str(tmp_path)!r})
 before = len(list(folder.glob("*.slice")))
 def die(fraction):
-    if len(list(folder.glob("*.slice"))) > before + 2:
+    if len(list(folder.glob("*.slice"))) > before + 9:
         os._exit(9)
-print(knights.count_tours((7, 8), closed=True, workdir=folder, threads=1, progress=die))
+print(knights.count_tours({BOARD}, closed=True, workdir=folder, threads=1, progress=die))
 """
-    runs = []
+    runs, command = [], [sys.executable, "-c", script]
     while len(runs) < 40 and (not runs or runs[-1].returncode == 9):
-        runs.append(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True))
+        runs.append(subprocess.run(command, capture_output=True, cwd=Path(__file__).parent))
     assert len(runs) > 1
-    assert runs[-1].stdout == "34524432316\n"
+    assert int(runs[-1].stdout) == COUNT
 
 
 class TestOnAnExecutor:
@@ -315,7 +282,7 @@ class TestOnAnExecutor:
             assert count_tours((7, 8), closed=True, executor=pool) == 34524432316
 
     def test_a_bug_in_a_task_is_raised_as_itself(self, monkeypatch):
-        monkeypatch.setattr(in_slices, "count_slice", lambda *arguments: 1 // 0)
+        monkeypatch.setattr("knights._sweep.slices.count_slice", lambda *arguments: 1 // 0)
         with ThreadPoolExecutor(2) as pool, pytest.raises(ZeroDivisionError):
             count_tours(BOARD, closed=True, executor=pool)
 

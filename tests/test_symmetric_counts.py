@@ -7,8 +7,8 @@ import pytest
 
 import diagrams
 from knights import Board, InputError, LimitError, SearchTimeout, count_tours, iter_tours
+from knights._ask.folds import count_odd
 from knights._cli import main
-from knights._count.folds import count_odd
 
 
 def check_board(board, closed, backend):

@@ -8,9 +8,9 @@ import diagrams
 import oracle
 from diagrams import FAMILIES, KNIGHT, WAZIR, small_boards
 from knights import Board, InputError, NoTourError, SearchTimeout, Tour, find_tour, iter_tours
+from knights._ask import listing
 from knights._cli import main
-from knights._find import symmetric
-from knights._search import sifting
+from knights._finders.merging import Merger
 
 
 def check_board(board, closed, backend):
@@ -42,7 +42,9 @@ def test_every_small_board(family, closed, backend):
 
 @pytest.mark.parametrize("closed", [False, True])
 def test_the_exact_searches_alone(closed, backend, no_quick_proofs, monkeypatch):
-    monkeypatch.setattr(symmetric, "_MERGES", 0)
+    monkeypatch.setattr("knights._ask.find._FOLD_MERGES", 1)
+    monkeypatch.setattr(Merger, "cover", lambda merger: 0)
+    monkeypatch.setattr("knights._ask.find.refuse_without_cover", lambda *arguments: None)
     for board in [*small_boards(3, 4, WAZIR, 1), *small_boards(4, 4, KNIGHT, 1)]:
         check_board(board, closed, backend)
 
@@ -76,7 +78,7 @@ def test_distinct_tours_of_the_chessboard_come_at_once():
 
 
 def test_classes_whose_hashes_collide(monkeypatch):
-    monkeypatch.setattr(sifting.random.Random, "randbytes", lambda self, size: bytes(size))
+    monkeypatch.setattr(listing.random.Random, "randbytes", lambda self, size: bytes(size))
     assert len(list(iter_tours(5, distinct=True))) == 112
 
 
@@ -121,7 +123,7 @@ def test_why_there_is_none(board, closed, symmetry, reason):
 def test_a_listing_goes_on_after_an_interruption(stop, monkeypatch):
     options = {"closed": True, "symmetry": "half-turn"}
     wanted, listed, calls = list(iter_tours((6, 7), **options)), [], []
-    sift = sifting.Source.sift
+    sift = listing.Source.sift
 
     def stop_now_and_then(*arguments):
         calls.append(sift(*arguments))
@@ -129,7 +131,7 @@ def test_a_listing_goes_on_after_an_interruption(stop, monkeypatch):
             raise stop
         return calls[-1]
 
-    monkeypatch.setattr(sifting.Source, "sift", stop_now_and_then)
+    monkeypatch.setattr(listing.Source, "sift", stop_now_and_then)
     tours = iter_tours((6, 7), **options)
     while True:
         try:
@@ -170,7 +172,7 @@ def test_bad_arguments(arguments, message):
     ],
 )
 def test_the_commands(capfd, command, status, lines):
-    assert main([*command.split(), "--format", "json"]) == status
+    assert main([*command.split(), "--format", "algebraic"]) == status
     tours = {Tour.parse(line) for line in capfd.readouterr().out.splitlines()}
     assert len(tours) == lines
     if "--symmetry" in command:

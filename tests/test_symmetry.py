@@ -5,8 +5,8 @@ import pytest
 
 import oracle
 from knights import Board
-from knights._model.problem import make_problem
-from knights._model.symmetry import SYMMETRIES, image, mirrored_starts, permutation, symmetries_of
+from knights._api.arguments import make_problem
+from knights._model.symmetry import SYMMETRIES, image, permutation, symmetries_of
 
 PINWHEEL = Board(4, holes=[(0, 1), (1, 3), (3, 2), (2, 0)])
 IMAGES_OF_0_1 = {
@@ -47,4 +47,4 @@ def test_a_board_has_the_symmetries_that_keep_its_holes(board, expected):
 
 
 def test_starts_are_alike_under_the_quarter_turn_both_ways_round():
-    assert [len(images) for images in mirrored_starts(make_problem(PINWHEEL))] == [4, 4, 4]
+    assert [len(images) for images in make_problem(PINWHEEL).task().alike_starts()] == [4, 4, 4]

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from knights import Board, NoTourError, find_tour
-from knights._find import ladder
+from knights._ask import find as ladder
+from knights._finders.tiling import MAX_TILE
 
 pytestmark = pytest.mark.kernel
 
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.kernel
 @pytest.fixture(autouse=True)
 def _only_tiling(monkeypatch):
     """Fail if tiling gives up, which the slower methods would otherwise hide."""
-    monkeypatch.setattr(ladder, "MAX_MERGED", ladder.MAX_TILE)
+    monkeypatch.setattr(ladder, "MAX_MERGED", MAX_TILE)
 
 
 def assert_tour(tour, shape, start=None, end=None, closed=False):

@@ -26,8 +26,8 @@ from knights import (
     iter_tours,
 )
 from knights._backtrack.stack import MOVE_ORDERS
-from knights._find.merging import Merger
-from knights._model.graph import graph_of
+from knights._finders.merging import Merger
+from knights._model.board_graph import graph_of
 from knights._model.symmetry import symmetries_of
 from problems import LEAPERS, SEVERAL_LEAPS, WRAPS, variants
 
@@ -161,7 +161,7 @@ def test_published_counts(board, published, method):
     ids=repr,
 )
 def test_merging_alone_finds_the_same_tour_on_both_back_ends(board, closed, monkeypatch):
-    monkeypatch.delattr("knights._find.ladder.race")
+    monkeypatch.delattr("knights._ask.find.race")
     tour = find_tour(board, closed=closed, backend="compiled")
     assert oracle.is_tour(board, tour, closed=closed)
     assert tour == find_tour(board, closed=closed, backend="python")

@@ -6,19 +6,21 @@ import random
 import shutil
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from types import SimpleNamespace
+from typing import NamedTuple
 
 import pytest
 
-from knights import Board, InputError, LimitError, count_table, count_tours
-from knights._sweep import files, plan
+import splitting
+from knights import InputError, LimitError, count_table, count_tours
+from knights._sweep import files, halves
 
 BOARD, COUNT = (6, 9), 3374967940  # closed: OEIS A175881
 MANIFEST = "knights-count.json"
+LAYER = 18  # has several chunks
 
 
 class Stop(Exception):
@@ -26,18 +28,29 @@ class Stop(Exception):
 
 
 @pytest.fixture(autouse=True)
-def small_chunks_on_disk(monkeypatch, no_slices):
-    monkeypatch.setattr(plan, "CUTTING", plan.CUTTING._replace(chunk_cost=100_000))
+def small_chunks_on_disk(monkeypatch):
+    splitting.in_halves(monkeypatch)
+    splitting.keep_layers_on_disk(monkeypatch, chunk_cost=100_000)
 
 
 def count(folder, **options):
     return count_tours(BOARD, closed=True, workdir=folder, **options)
 
 
+class Place(NamedTuple):
+    layer: int
+    first: int
+    stop: int
+
+
+def place_of(path):
+    return Place(*map(int, path.stem.split("-")[1:]))
+
+
 def chunks_by_layer(folder):
     layers = {}
-    for path, chunk in sorted(files.chunk_files(folder), key=lambda pair: pair[1]):
-        layers.setdefault(chunk.layer, []).append(path)
+    for path in sorted(folder.glob("*.chunk"), key=place_of):
+        layers.setdefault(place_of(path).layer, []).append(path)
     return layers
 
 
@@ -45,24 +58,24 @@ def stop_within_a_layer(folder):
     """Returns the files of a whole layer, and the few that were made of the next."""
 
     def watch(fraction):
-        if len(chunks_by_layer(folder).get(27, ())) >= 2:
+        if len(chunks_by_layer(folder).get(LAYER, ())) >= 2:
             raise Stop
 
     with ThreadPoolExecutor(1) as pool, pytest.raises(Stop):
         count(folder, threads=1, executor=pool, progress=watch)
     layers = chunks_by_layer(folder)
-    assert list(layers) == [26, 27]
-    for path in layers[27][2:]:
+    assert list(layers) == [LAYER - 1, LAYER]
+    for path in layers[LAYER][2:]:
         path.unlink()
-    return layers[26], layers[27][:2]
+    return layers[LAYER - 1], layers[LAYER][:2]
 
 
 def record_saved_chunks(monkeypatch):
     saved, save = [], files.FileStore.save
 
-    def recording_save(store, chunk, data, arena):
-        saved.append(chunk)
-        save(store, chunk, data, arena)
+    def recording_save(store, chunk, *rest):
+        saved.append(place_of(store._path(chunk)))
+        save(store, chunk, *rest)
 
     monkeypatch.setattr(files.FileStore, "save", recording_save)
     return saved
@@ -91,7 +104,7 @@ def test_a_finished_folder_keeps_only_its_answer(tmp_path, monkeypatch):
     folder = tmp_path / "new" / "folder"
     assert count(folder) == COUNT
     assert sorted(contents(folder)) == [MANIFEST, "knights-count.lock"]
-    monkeypatch.delattr(plan.Plan, "__init__")
+    monkeypatch.delattr(halves.Halves, "__init__")
     assert count(str(folder), memory=1) == COUNT
 
 
@@ -103,7 +116,7 @@ def test_long_counts_survive_the_disk(tmp_path):
 
 def test_no_tours_and_tables(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("knights._count.method.find_obstacle", lambda problem: None)
+        patch.setattr("knights._ask.count.find_obstacle", lambda problem: None)
         for _ in range(2):
             assert count_tours(5, closed=True, workdir=tmp_path / "none") == 0
     assert count_table(5, workdir=tmp_path / "table").sum() == 1728
@@ -113,17 +126,17 @@ def test_resuming_goes_on_from_the_last_chunk(tmp_path, monkeypatch):
     _, made = stop_within_a_layer(tmp_path)
     saved = record_saved_chunks(monkeypatch)
     assert count(tmp_path, threads=5, memory="1GB") == COUNT
-    assert min(saved).layer == 27
+    assert min(saved).layer == LAYER
     assert min(saved).first == int(made[-1].stem.split("-")[-1])
 
 
-@pytest.mark.parametrize("memory", ["5MB", "7MB", "1GB"])
+@pytest.mark.parametrize("memory", ["60MiB", "1GB"])
 @pytest.mark.parametrize("seed", range(3))
 def test_resuming_with_other_allowances_and_executors(tmp_path, seed, memory):
     chance, stops = random.Random(seed), 0
 
     def stop_now_and_then(fraction):
-        if chance.random() < 0.01:
+        if chance.random() < 0.1:
             raise Stop
 
     with ThreadPoolExecutor(2) as pool:
@@ -139,27 +152,63 @@ def test_resuming_with_other_allowances_and_executors(tmp_path, seed, memory):
 
 def test_a_folder_keeps_its_cuts_when_the_tuning_changes(tmp_path, monkeypatch):
     stop_within_a_layer(tmp_path)
-    monkeypatch.setattr(plan, "CUTTING", plan.Cutting(7777, 5, 3))
+    splitting.keep_layers_on_disk(monkeypatch, chunk_cost=7777)
     saved = record_saved_chunks(monkeypatch)
     assert count(tmp_path) == COUNT
-    assert min(saved).layer == 27
+    assert min(saved).layer == LAYER
 
 
 def test_killed_again_and_again(tmp_path):
     script = f"""
-import os, knights, knights._sweep.slicing
-knights._sweep.slicing.Slicing.survey = lambda *arguments: None
+import os, knights, pytest, splitting
+splitting.keep_layers_on_disk(pytest.MonkeyPatch(), chunk_cost=100_000, every=2)
 def die(fraction, calls=[]):
     calls.append(fraction)
-    if len(calls) == 120:
+    if len(calls) == 25:
         os._exit(9)
-print(knights.count_tours((7, 8), closed=True, workdir={str(tmp_path)!r}, progress=die))
+print(knights.count_tours({BOARD}, closed=True, workdir={str(tmp_path)!r}, progress=die))
 """
-    runs = []
+    runs, command = [], [sys.executable, "-c", script]
     while len(runs) < 40 and (not runs or runs[-1].returncode == 9):
-        runs.append(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True))
+        runs.append(subprocess.run(command, capture_output=True, cwd=Path(__file__).parent))
     assert len(runs) > 2
-    assert runs[-1].stdout == "34524432316\n"
+    assert int(runs[-1].stdout) == COUNT
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_resuming_when_other_layers_stay_in_memory(tmp_path, seed, monkeypatch):
+    """From a corner there is no mirror, so the folder has layers of both halves."""
+    chance, count, stops = random.Random(seed), None, 0
+
+    def stop_now_and_then(fraction):
+        if chance.random() < 0.06:
+            raise Stop
+
+    while count is None:
+        splitting.keep_layers_on_disk(monkeypatch, 20_000, every=chance.choice([1, 2, 7, 99]))
+        try:
+            count = count_tours((6, 7), "a1", workdir=tmp_path, progress=stop_now_and_then)
+        except Stop:
+            stops += 1
+            assert len(chunks_by_layer(tmp_path)) <= 5
+    assert (count, stops > 0) == (57968982, True)
+
+
+def test_only_what_does_not_fit_goes_to_the_disk(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    saved = record_saved_chunks(monkeypatch)
+    count = count_tours((6, 19), closed=True, workdir=tmp_path, memory="63MiB", threads=1)
+    assert count == 4314151246752166099728445868  # OEIS A175881
+    assert 3 < len({place.layer for place in saved}) < 6 * 19 / 3
+
+
+def test_a_long_board_that_fits_still_saves_a_layer_now_and_then(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr("knights._sweep.routes.SAVE_SECONDS", 0)
+    monkeypatch.setattr("knights._sweep.routes.SHORTEST_SLICE", 0)
+    saved = record_saved_chunks(monkeypatch)
+    assert count_tours((3, 400), workdir=tmp_path) == count_tours((3, 400))
+    assert 10 < len({place.layer for place in saved}) < 30
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
@@ -280,41 +329,11 @@ def test_a_file_is_no_folder(tmp_path):
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / MANIFEST).write_text(json.dumps({"version": 3, "checksum": ""}))
-    with pytest.raises(InputError, match=r"format version 3.*upgrade"):
+    (tmp_path / MANIFEST).write_text(json.dumps({"version": 4, "checksum": ""}))
+    with pytest.raises(InputError, match=r"format version 4.*upgrade"):
         count(tmp_path)
 
 
 def test_on_processes(tmp_path):
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         assert count(tmp_path, executor=pool) == COUNT
-
-
-@pytest.fixture
-def released(tmp_path):
-    """Holds work folders that were written in version 1 of the format."""
-    with zipfile.ZipFile(Path(__file__).parent / "data" / "work-folders-v1.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
-
-
-@pytest.mark.parametrize(
-    ("name", "board", "start", "next_pattern", "expected"),
-    [
-        ("listed", Board(7, 8), (0, 0), 4204, 2886686152751),
-        ("long", Board(3, 60, holes=["a1"]), None, 0, 9504472038662203251016985316708),
-    ],
-)
-def test_released_folders_go_on_where_they_stopped(
-    released, name, board, start, next_pattern, expected, monkeypatch
-):
-    last_stored = max(chunk for _, chunk in files.chunk_files(released / name))
-    saved = record_saved_chunks(monkeypatch)
-    assert count_tours(board, start, workdir=released / name) == expected
-    assert min(saved) > last_stored
-    assert min(saved).first == next_pattern
-
-
-def test_a_released_folder_gives_its_answer_without_counting(released, monkeypatch):
-    monkeypatch.delattr(plan.Plan, "__init__")
-    assert count_tours(6, closed=True, workdir=released / "finished") == 9862

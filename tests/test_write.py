@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from knights import Board, InputError, Tour, iter_tours
+from knights._io.write import FORMATS, LIST_FORMATS, TourWriter, encode_tour
 from knights._model.squares import algebraic
-from knights._model.tour import as_batch
-from knights._text.write import FORMATS, LIST_FORMATS, TourWriter, encode_tour
+from knights._model.walk import as_batch
 from samples import CHESS, HOLED, RING, SMALL, lines, snake
 
 pytestmark = pytest.mark.kernel

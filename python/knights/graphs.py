@@ -8,9 +8,11 @@
 [('roof', 'a', 'c', 'd', 'b')]
 
 A graph maps each vertex to its neighbours, as a dict or a networkx graph does. Vertices are any
-hashable values, and loops and repeats are ignored. An edge that is listed from one side alone might
-be meant as an arc, so it is an `InputError` unless `directed=False` says that it goes both ways.
-A tour is a tuple of vertices, and the other keywords mean what they do for a board.
+hashable values, and loops and repeats are ignored. `directed=True` reads a mapping as arcs, and
+`directed=False` as edges that go both ways; with neither, an edge that is listed from one side
+alone is an `InputError`. A networkx graph says for itself which it is.
+
+A tour is a tuple of vertices, a move is a pair, and the keywords mean what they do for a board.
 """
 
 import os
@@ -18,30 +20,40 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from knights._backtrack.driver import Backtracker
+from knights._api import hide_annotations
+from knights._api.arguments import DaskClient
+from knights._api.counting import Approximation
+from knights._api.labelled import Labelled
+from knights._ask.approximate import approximate_task
+from knights._ask.count import count_task
+from knights._ask.find import find_path
+from knights._ask.listing import TRY_FIND, Listing, sources_of
+from knights._ask.sample import sample_task
+from knights._ask.tables import count_by_edge
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
-from knights._count import DaskClient
-from knights._count.graphs import count_on_graph
-from knights._errors import NoTourError
-from knights._find.context import make_context
-from knights._model.labelled import LabelledGraph, problem_on
-from knights._obstacles.graphs import graph_obstacle
+from knights._finders.race import make_context
+from knights._proofs import find_obstacle
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice
 from knights._run.deadline import Deadline
 from knights._run.progress import Progress
 from knights._run.settings import Method, make_settings
-from knights._run.signatures import hide_annotations
-from knights._sample.graphs import sample_on_graph
-from knights._sample.request import make_request
-from knights._search.listing import TRY_FIND, Listing
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-__all__ = ["count_tours", "find_tour", "iter_tours", "sample_tours"]
+__all__ = [
+    "approximate_count",
+    "count_moves",
+    "count_tours",
+    "find_tour",
+    "iter_tours",
+    "sample_tours",
+]
 
 Vertex = TypeVar("Vertex", bound=Hashable)
+
+_POINTER_BYTES = 8
 
 
 class _Adjacency(Protocol[Vertex]):
@@ -56,6 +68,8 @@ def count_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
     directed: bool | None = None,
     method: Method = "auto",
     backend: BackendChoice = "auto",
@@ -71,10 +85,62 @@ def count_tours(
     A tour has a direction, but with `closed=True` and no start, end or clue, each cycle counts
     once. A graph too wide to sweep and too large to search raises `LimitError`.
     """
-    labelled = LabelledGraph(graph, directed)
-    problem = problem_on(labelled, start, end, closed, clues)
+    task = Labelled(graph, directed).task(start, end, closed, clues, using, avoiding)
     settings = make_settings(method, backend, threads, timeout, memory, workdir, executor)
-    return count_on_graph(labelled, problem, settings, progress)
+    return count_task(task, settings, progress)
+
+
+def approximate_count(
+    graph: _Adjacency[Vertex],
+    start: Vertex | None = None,
+    *,
+    end: Vertex | None = None,
+    closed: bool = False,
+    clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
+    directed: bool | None = None,
+    error: float = 0.01,
+    seed: int | None = None,
+    backend: BackendChoice = "auto",
+    threads: int | None = None,
+    progress: Progress = None,
+    timeout: float | None = None,
+    memory: int | str | None = None,
+) -> Approximation:
+    """About what `count_tours` would give, with a standard error of at most `error` of itself."""
+    task = Labelled(graph, directed).task(start, end, closed, clues, using, avoiding)
+    settings = make_settings("auto", backend, threads, timeout, memory)
+    return Approximation(*approximate_task(task, error, seed, settings, progress))
+
+
+def count_moves(
+    graph: _Adjacency[Vertex],
+    start: Vertex | None = None,
+    *,
+    end: Vertex | None = None,
+    closed: bool = False,
+    clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
+    directed: bool | None = None,
+    method: Method = "auto",
+    backend: BackendChoice = "auto",
+    threads: int | None = None,
+    progress: Progress = None,
+    timeout: float | None = None,
+    memory: int | str | None = None,
+    workdir: str | os.PathLike[str] | None = None,
+    executor: "Executor | DaskClient | None" = None,
+) -> dict[tuple[Vertex, Vertex], int]:
+    """For every edge or arc, how many of the tours that `count_tours` counts use it.
+
+    An edge's two vertices are in the graph's own order.
+    """
+    labelled = Labelled(graph, directed)
+    task = labelled.task(start, end, closed, clues, using, avoiding)
+    settings = make_settings(method, backend, threads, timeout, memory, workdir, executor)
+    return labelled.moves(count_by_edge(task, settings, progress))
 
 
 def sample_tours(
@@ -85,7 +151,10 @@ def sample_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
     directed: bool | None = None,
+    exact: bool = True,
     seed: int | None = None,
     method: Method = "auto",
     backend: BackendChoice = "auto",
@@ -94,11 +163,17 @@ def sample_tours(
     timeout: float | None = None,
     memory: int | str | None = None,
 ) -> list[tuple[Vertex, ...]]:
-    """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`."""
-    labelled = LabelledGraph(graph, directed)
-    problem = problem_on(labelled, start, end, closed, clues)
-    request = make_request(count, seed, method, backend, threads, timeout, memory)
-    return sample_on_graph(labelled, problem, request, progress)
+    """`count` tours, drawn independently and exactly uniformly from those of `iter_tours`.
+
+    With `exact=False` they are nearly uniform, on graphs far too large to count.
+    """
+    labelled = Labelled(graph, directed)
+    task = labelled.task(start, end, closed, clues, using, avoiding)
+    settings = make_settings(method, backend, threads, timeout, memory)
+    with labelled.explaining():
+        return sample_task(
+            task, count, seed, settings, progress, labelled.tours, _POINTER_BYTES, exact
+        )
 
 
 def iter_tours(
@@ -108,6 +183,8 @@ def iter_tours(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
     directed: bool | None = None,
     order: MoveOrder = "warnsdorff",
     timeout: float | None = None,
@@ -117,14 +194,14 @@ def iter_tours(
 
     Starts come in the graph's own order, and the order of each vertex's neighbours settles ties.
     """
-    labelled = LabelledGraph(graph, directed)
-    problem = problem_on(labelled, start, end, closed, clues)
+    labelled = Labelled(graph, directed)
+    task = labelled.task(start, end, closed, clues, using, avoiding)
     order = check_choice("order", order, MOVE_ORDERS)
     deadline, chosen = Deadline(timeout), choose_backend(backend)
-    if graph_obstacle(labelled, problem):
+    if find_obstacle(task):
         return iter(())
-    search = Backtracker(problem, order, chosen, heartbeat=partial(deadline.check, TRY_FIND))
-    return Listing(search, deadline, lambda rows: labelled.tours(search.paths(rows)))
+    sources = sources_of(task, order, chosen, partial(deadline.check, TRY_FIND))
+    return Listing(sources, lambda *batch: labelled.tours(task.graph.paths(*batch)), deadline)
 
 
 def find_tour(
@@ -134,25 +211,20 @@ def find_tour(
     end: Vertex | None = None,
     closed: bool = False,
     clues: Mapping[int, Vertex] | None = None,
+    using: Iterable[tuple[Vertex, Vertex]] = (),
+    avoiding: Iterable[tuple[Vertex, Vertex]] = (),
     directed: bool | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     backend: BackendChoice = "auto",
 ) -> tuple[Vertex, ...]:
     """One tour, or `NoTourError` with the reason why there is none. A `seed` picks another."""
-    from knights._find.disproof import disprove
-    from knights._find.ladder import climb_on_graph
-
-    labelled = LabelledGraph(graph, directed)
-    problem = problem_on(labelled, start, end, closed, clues)
+    labelled = Labelled(graph, directed)
+    task = labelled.task(start, end, closed, clues, using, avoiding)
     context = make_context(seed, Deadline(timeout), choose_backend(backend))
-    if reason := graph_obstacle(labelled, problem):
-        raise NoTourError(reason)
-    if labelled.size == 1:
-        return tuple(labelled.labels)
-    path = climb_on_graph(problem, context, None if problem.clues else disprove(problem, context))
-    return labelled.tours(path[None])[0]
+    with labelled.explaining():
+        return labelled.tours(find_path(task, context)[None])[0]
 
 
-for _public in count_tours, sample_tours, iter_tours, find_tour:
-    hide_annotations(_public)
+for _name in __all__:
+    hide_annotations(globals()[_name])

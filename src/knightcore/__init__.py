@@ -3,6 +3,6 @@
 Importing the package imports every kernel, so that one missing kernel counts as all missing.
 """
 
-from knightcore import backtrack, cycles, digits, sweep
+from knightcore import backtrack, crowd, cycles, digits, sweep
 
-__all__ = ["backtrack", "cycles", "digits", "sweep"]
+__all__ = ["backtrack", "crowd", "cycles", "digits", "sweep"]

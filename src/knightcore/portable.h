@@ -38,12 +38,23 @@ static inline int bit_length(uint64_t bits) {
 #endif
 }
 
+/* The low 64 bits of a product; `high` gets the rest. */
+static inline uint64_t multiply(uint64_t a, uint64_t b, uint64_t *high) {
+#if KNIGHTS_BUILTINS && defined(__SIZEOF_INT128__)
+    *high = (uint64_t)((unsigned __int128)a * b >> 64);
+#else
+    const uint64_t lower = (a >> 32) * (uint32_t)b + ((uint64_t)(uint32_t)a * (uint32_t)b >> 32);
+    const uint64_t upper = (b >> 32) * (uint32_t)a + (uint32_t)lower;
+    *high = (a >> 32) * (b >> 32) + (lower >> 32) + (upper >> 32);
+#endif
+    return a * b;
+}
+
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(KNIGHTS_PORTABLE)
 #define KNIGHTS_SSE2 1 /* which every x86-64 processor has */
 #include <emmintrin.h>
 #else
 #define KNIGHTS_SSE2 0
-#include <string.h>
 #endif
 
 /* Start fetching the memory this far past `address`, which need not exist. */
@@ -55,28 +66,6 @@ static inline void prefetch(const void *address, size_t ahead) {
 #else
     (void)address, (void)ahead;
 #endif
-}
-
-/* One bit for each of 64 words of four bytes, set if the word is not zero. */
-static inline uint64_t nonzero_words(const void *words) {
-    uint64_t zero = 0;
-#if KNIGHTS_SSE2
-    const __m128i *next = (const __m128i *)words;
-    for (int first = 0; first < 64; first += 16, next += 4) {
-        /* Narrowing saturates, so it never turns a word into zero. */
-        __m128i low = _mm_packs_epi32(_mm_loadu_si128(next), _mm_loadu_si128(next + 1));
-        __m128i high = _mm_packs_epi32(_mm_loadu_si128(next + 2), _mm_loadu_si128(next + 3));
-        __m128i is_zero = _mm_cmpeq_epi8(_mm_packs_epi16(low, high), _mm_setzero_si128());
-        zero |= (uint64_t)_mm_movemask_epi8(is_zero) << first;
-    }
-#else
-    uint32_t copy[64], any = 0;
-    memcpy(copy, words, sizeof copy);
-    for (int word = 0; word < 64; word++) any |= copy[word];
-    if (!any) return 0;
-    for (int word = 0; word < 64; word++) zero |= (uint64_t)(copy[word] == 0) << word;
-#endif
-    return ~zero;
 }
 
 #endif

@@ -1,14 +1,17 @@
 """Counting by backtracking, on one thread or several.
 
+The count is cut into *branches*, which any number of threads can count in any order.
 Counters count a slice at a time. One whose branch outlasts a slice sheds part of it, so there is
 soon work for every thread. Work that fits in single slices starts no thread.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from knights._backtrack.branches import Branch, BranchCounter, Outcome
-from knights._model.graph import GraphProblem
+from knights._backtrack.stack import counting_stack, is_spent, pop_to, slice_work
+from knights._model.task import Task
+from knights._proofs import is_hopeless
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 from knights._run.progress import Report
@@ -18,20 +21,11 @@ STEPS_PER_SECOND: dict[Backend, float] = {"compiled": 1e8, "python": 1e6}
 _REPORT_SECONDS = 0.05
 
 
-def count_tours(
-    problem: GraphProblem,
-    alike_starts: Iterable[list[int]],
-    backend: Backend,
-    threads: int,
-    deadline: Deadline,
-    report: Report,
+def count_by_searching(
+    task: Task, backend: Backend, threads: int, deadline: Deadline, report: Report
 ) -> int:
-    """The exact count. `report` is given the fraction done, on the calling thread.
-
-    `alike_starts` has every vertex that is neither a clue nor the end, in sets that begin equally
-    many tours. It is read only if the start is open.
-    """
-    counter, tally = BranchCounter(problem, backend), _Tally(_roots(problem, alike_starts))
+    """The exact count. `report` is given the fraction done, on the calling thread."""
+    counter, tally = BranchCounter(task, backend), _Tally(_roots(task))
     alone = threads == 1 or backend == "python"  # the fallback holds the GIL
 
     def check_in() -> None:
@@ -41,9 +35,69 @@ def count_tours(
     while branch := counter.branch or tally.next_branch():
         tally.record(counter.advance(branch))
         if counter.branch and not alone:
-            _Crew(problem, tally).finish(counter, threads, check_in)
+            _Crew(task, tally).finish(counter, threads, check_in)
         check_in()
     return tally.tours
+
+
+class Branch(NamedTuple):
+    """The tours that begin with `vertices`."""
+
+    vertices: tuple[int, ...]
+    weight: int  # how many times each counts, with those alike; 0 if it is known to be empty
+    share: float  # of the whole work, as a guess
+
+
+class Outcome(NamedTuple):
+    """What one slice of work came to."""
+
+    tours: int
+    share_done: float
+    shed: list[Branch]  # parts that the counter has left to others
+
+
+class BranchCounter:
+    """Counts one branch at a time, on a stack of its own."""
+
+    def __init__(self, task: Task, backend: Backend) -> None:
+        self._stack = counting_stack(task, backend)
+        self._slice = slice_work(task.graph, backend)
+        self.branch: Branch | None = None  # the part of its last branch that is left to it
+
+    def advance(self, branch: Branch) -> Outcome:
+        """Do a slice of work on `branch`, which is `self.branch` if there is one."""
+        if not branch.weight:
+            return Outcome(0, branch.share, [])
+        stack, tours_before = self._stack, self._stack.tours
+        if self.branch is None:
+            pop_to(stack, 0)
+            for vertex in branch.vertices:
+                stack.push(vertex)
+        stack.count(len(branch.vertices), self._slice)
+        tours = (stack.tours - tours_before) * branch.weight
+        if is_spent(stack, len(branch.vertices)):
+            self.branch = None
+            return Outcome(tours, branch.share, [])
+        return self._shed(branch, tours)
+
+    def _shed(self, branch: Branch, tours: int) -> Outcome:
+        """Give up the untried moves nearest the root, and keep the one that is being tried."""
+        stack, vertices, share = self._stack, list(branch.vertices), branch.share
+        done = 0.0
+        shed: list[Branch] = []
+        while not shed and len(vertices) < stack.depth:
+            tried, untried = stack.tried_at(len(vertices)), stack.untried_at(len(vertices))
+            share /= len(tried) + len(untried)
+            done += share * len(tried)
+            kept = stack.vertex_at(len(vertices) + 1)
+            shed = [
+                Branch((*vertices, vertex), branch.weight, share)
+                for vertex in untried
+                if vertex != kept
+            ]
+            vertices.append(kept)
+        self.branch = Branch(tuple(vertices), branch.weight, share)
+        return Outcome(tours, done, shed)
 
 
 class _Tally:
@@ -64,20 +118,23 @@ class _Tally:
         self._shed += outcome.shed
 
 
-def _roots(problem: GraphProblem, alike_starts: Iterable[list[int]]) -> Iterator[Branch]:
-    if problem.start is not None or problem.cycles_once:
-        yield Branch((next(problem.searched_starts()),), 1, 1.0)
+def _roots(task: Task) -> Iterator[Branch]:
+    """One search from each set of starts that are mirror images."""
+    if task.start is not None or task.cycles_once:
+        yield Branch((next(task.searched_starts()),), 1, 1.0)
         return
-    for starts in alike_starts:
-        weight = 0 if problem.is_hopeless(starts[0]) else len(starts)
-        yield Branch((starts[0],), weight, len(starts) / (problem.size - len(problem.given())))
+    classes = task.alike_starts()
+    every = sum(map(len, classes))
+    for starts in classes:
+        weight = 0 if is_hopeless(task, starts[0]) else len(starts)
+        yield Branch((starts[0],), weight, len(starts) / every)
 
 
 class _Crew:
     """Threads that take branches from one tally until none is left."""
 
-    def __init__(self, problem: GraphProblem, tally: _Tally) -> None:
-        self._problem = problem
+    def __init__(self, task: Task, tally: _Tally) -> None:
+        self._task = task
         self._changed = threading.Condition()  # guards all that follows
         self._tally = tally
         self._busy = 1  # counters that hold a branch, and so may yet shed more
@@ -100,7 +157,7 @@ class _Crew:
     def _serve(self, counter: BranchCounter | None) -> None:
         try:
             while branch := self._take(counter):
-                counter = counter or BranchCounter(self._problem, "compiled")
+                counter = counter or BranchCounter(self._task, "compiled")
                 outcome = counter.advance(branch)
                 with self._changed:
                     self._tally.record(outcome)

@@ -1,15 +1,29 @@
-"""Drives a stack from one start to the next, in slices short enough to interrupt."""
+"""The search for every tour, which drives a stack from one start to the next.
+
+It runs in slices short enough to interrupt, and goes on afterwards. CPython raises
+`KeyboardInterrupt`, as it changes threads, only where a function starts, a call returns or a loop
+jumps back. So statements with none of those between them happen together or not at all. Two rules
+rest on that:
+
+- The position of a search, which is its path, tried moves and `stats`, changes a whole step at a
+  time. All else that an interruption may spoil is worked out afresh from the position.
+- A tour that was found is offered again until `Backtracker.handed_out` counts it. A public method
+  gives up a tour as its last act, after the lock is released, with no call before its `return`.
+"""
 
 import math
+import threading
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from functools import lru_cache, partial, wraps
+from typing import Any, Concatenate, Generic, Literal, NamedTuple, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knights._backtrack.stack import MoveOrder, Stack, Ties, is_spent, make_stack, slice_work
-from knights._model.graph import GraphProblem, Vertices
+from knights._errors import KnightsError
+from knights._model.graph import Directions, Vertices
+from knights._model.task import Task
+from knights._proofs import find_obstacle, is_hopeless
 from knights._run.backend import Backend
 
 EXHAUSTED_REASON = "an exhaustive search tried every possibility, and each came to a dead end"
@@ -19,7 +33,7 @@ Heartbeat: TypeAlias = Callable[[], object]
 _BATCH_BYTES = 1 << 18
 
 
-# Released pickles name these two classes in this module.
+# Released pickles name these three classes in this module.
 
 
 class Stats(NamedTuple):
@@ -37,17 +51,25 @@ class Step(NamedTuple):
     square: tuple[int, int]
 
 
+class Move(NamedTuple):
+    """A legal move from the top of the stack."""
+
+    square: tuple[int, int]
+    onward: int  # the unvisited squares that it attacks
+    tried: bool
+
+
 class Backtracker:
     """A search for every tour of a graph.
 
     The kernel searches from one start; going from one to the next is done here, for both back ends.
-    `starts` gives them, if they are not to be the problem's own. `heartbeat` is called every few
+    `starts` gives them, if they are not to be the task's own. `heartbeat` is called every few
     milliseconds while no tour is in sight, and may raise.
     """
 
     def __init__(
         self,
-        task: GraphProblem,
+        task: Task,
         order: MoveOrder,
         backend: Backend,
         *,
@@ -61,17 +83,17 @@ class Backtracker:
         self.backend: Backend = backend
         self.prune = prune
         self._ties = ties
-        self._heartbeat = heartbeat
+        self.heartbeat = heartbeat
         self.stack = self._new_stack(pinned=[])
         self._slice = slice_work(task.graph, backend)
         self._uncounted = Stats(0, 0, 0)  # work of the stack that `stats` leaves out
 
         self.pinned: list[int] = []  # the depths of the moves that the search may not undo
         self.tried_starts: set[int] = set()
-        self._is_hopeless = lru_cache(1)(lambda start: prune and task.is_hopeless(start))
+        self._is_hopeless = lru_cache(1)(lambda start: prune and is_hopeless(task, start))
         self.handed_out = 0  # what `found` was when a tour was last handed out
         self._rows = np.empty((1, task.size - 1), np.uint8)  # the tours found since then
-        self._starts = starts or task.searched_starts
+        self._starts = starts or partial(_starts_of, task, prune)
         self._next_start: int | None = None
         self._later_starts = self._starts()
         if task.start is not None:
@@ -122,7 +144,7 @@ class Backtracker:
 
     # Searching
 
-    def advance(self, max_steps: float, rows: NDArray[np.uint8] | None = None) -> int:
+    def advance(self, max_steps: float, rows: Directions | None = None) -> int:
         """Take at least one step of a search that is not exhausted; return the tours in `rows`."""
         if not self.stack.depth and (start := self._untried_start()) is not None:
             self.stack.push(start)
@@ -140,10 +162,10 @@ class Backtracker:
             if self.exhausted or (steps_left := last_step - self._steps()) <= 0:
                 return False
             if not self.advance(steps_left, self._rows):
-                self._heartbeat()
+                self.heartbeat()
         return True
 
-    def seek_batch(self, most_tours: float) -> NDArray[np.uint8]:
+    def seek_batch(self, most_tours: float) -> Directions:
         """The tours found since the last were handed out, or else the next; none if exhausted.
 
         Each is a row of directions from the start on the stack. Batches begin small, so that the
@@ -154,16 +176,12 @@ class Backtracker:
         while self.found == self.handed_out and not self.exhausted:
             self._rows = np.empty((rows, size - 1), np.uint8)
             if not self.advance(math.inf, self._rows):
-                self._heartbeat()
+                self.heartbeat()
         return self._rows[: self.found - self.handed_out]
 
-    def paths(self, batch: NDArray[np.uint8]) -> Vertices:
+    def paths(self, batch: Directions) -> Vertices:
         """The tours of the latest batch, as rows of vertices."""
-        steps = np.empty((self.task.size, len(batch)), np.int32)
-        steps[0] = self.stack.vertex_at(1)
-        for step, directions in enumerate(batch.T):
-            steps[step + 1] = self.task.graph.neighbours[steps[step], directions]
-        return steps.T
+        return self.task.graph.paths(self.stack.vertex_at(1), batch)
 
     def _untried_start(self) -> int | None:
         while self._next_start is None or self._next_start in self.tried_starts:
@@ -172,7 +190,7 @@ class Backtracker:
                 break
             if self._is_hopeless(self._next_start):
                 self._next_start = None
-                self._heartbeat()
+                self.heartbeat()
         return self._next_start
 
     # Moving by hand
@@ -233,5 +251,50 @@ class Backtracker:
         return self.stack.pushes + self.stack.pops
 
 
+def _starts_of(task: Task, prune: bool) -> Iterator[int]:
+    if not (prune and find_obstacle(task)):
+        yield from task.searched_starts()
+
+
 def _work_beyond(stack: Stack, stats: Stats) -> Stats:
     return Stats(stack.pushes - stats.pushes, stack.pops - stats.pops, stack.tours - stats.tours)
+
+
+# Sharing a search among threads
+
+Engine = TypeVar("Engine", bound=Backtracker)
+Owner = TypeVar("Owner", bound="SharedSearch[Any]")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class SharedSearch(Generic[Engine]):
+    """The owner of a search that only its `exclusive` methods change."""
+
+    def __init__(self, search: Engine) -> None:
+        self._search = search
+        self._lock = threading.RLock()
+        self._was_interrupted = False
+
+
+def exclusive(
+    method: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """Give a method sole use of the search, repaired if an earlier call was cut short."""
+
+    @wraps(method)
+    def guarded(self: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        with self._lock:
+            if self._was_interrupted:
+                self._search.repair()
+                self._was_interrupted = False
+            try:
+                return method(self, *args, **kwargs)
+            except (KnightsError, IndexError):  # these are raised only between steps
+                raise
+            except BaseException:
+                # The repair is slow on a large board, so it waits until it is needed.
+                self._was_interrupted = True
+                raise
+
+    return guarded

@@ -7,10 +7,12 @@ estimate would nearly always be far too low.
 """
 
 import math
+import random
 from collections.abc import Callable
 
-from knights._backtrack.stack import Stack, counting_stack, is_spent, pop_to
-from knights._model.graph import GraphProblem
+from knights._backtrack.stack import Stack, counting_stack, is_spent, pop_to, refusal
+from knights._model.task import Task
+from knights._proofs import is_hopeless
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 
@@ -24,20 +26,20 @@ _PROBING_WORK: dict[Backend, int] = {"compiled": 5_000_000, "python": 20_000}
 
 
 def estimate_steps(
-    problem: GraphProblem, backend: Backend, deadline: Deadline, enough: float
+    task: Task, backend: Backend, deadline: Deadline, enough: float = ENDLESS
 ) -> float:
-    """About how many steps a count by backtracking takes; always the same for one problem.
+    """About how many steps a count by backtracking takes; always the same for one task.
 
     Probing stops once the estimate is sure to be at least `enough`.
     """
-    import random
-
-    stack = counting_stack(problem, backend)
+    if refusal(task.graph):
+        return ENDLESS
+    stack = counting_stack(task, backend)
     chance = random.Random(0)
     prober = _Prober(stack, _SHORT_WORK[backend], deadline, chance.choice)
-    starts = list(problem.searched_starts())
+    starts = list(task.searched_starts())
     chance.shuffle(starts)
-    vertices, scale = _sample(problem, starts, deadline)
+    vertices, scale = _hopeful_starts(task, starts, deadline)
     total = 0.0
     for probes in range(1, _MOST_PROBES + 1):
         total += prober.probe(vertices) * scale
@@ -46,20 +48,18 @@ def estimate_steps(
         if total >= min(ENDLESS, enough * _MOST_PROBES) or stack.work >= _PROBING_WORK[backend]:
             break
     steps = max(1.0, total / probes)
-    if not problem.clues and 0 < 2 * prober.deepest < problem.size and steps > 10 * stack.work:
+    if not task.clues and 0 < 2 * prober.deepest < task.size and steps > 10 * stack.work:
         # In a long graph every probe may die early, yet the tree goes on growing as it began.
-        return math.exp(min(math.log(steps) * problem.size / prober.deepest, math.log(ENDLESS)))
+        return math.exp(min(math.log(steps) * task.size / prober.deepest, math.log(ENDLESS)))
     return steps
 
 
-def _sample(
-    problem: GraphProblem, starts: list[int], deadline: Deadline
-) -> tuple[list[int], float]:
+def _hopeful_starts(task: Task, starts: list[int], deadline: Deadline) -> tuple[list[int], float]:
     """The first few starts that are not hopeless, and how many each stands for."""
     vertices = []
     for seen, start in enumerate(starts, 1):
         deadline.check()
-        if not problem.is_hopeless(start):
+        if not is_hopeless(task, start):
             vertices.append(start)
             if len(vertices) == _STARTS_SAMPLED:
                 return vertices, len(starts) / seen

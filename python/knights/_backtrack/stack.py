@@ -1,4 +1,4 @@
-"""Turns a problem and a move order into a stack of either back end."""
+"""Turns a task and a move order into a stack of either back end."""
 
 import functools
 from typing import Literal, Protocol, TypeAlias
@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knights._errors import LimitError
-from knights._model.graph import MOST_CACHED, NO_VERTEX, Graph, GraphProblem
+from knights._model.graph import MOST_CACHED, NO_VERTEX, Graph
+from knights._model.task import Task
 from knights._run.backend import Backend, kernel
 
 MoveOrder: TypeAlias = Literal["warnsdorff", "accessibility", "fixed"]
@@ -54,7 +55,7 @@ class Stack(Protocol):
 
 
 def make_stack(
-    problem: GraphProblem,
+    task: Task,
     order: MoveOrder,
     backend: Backend,
     *,
@@ -62,16 +63,17 @@ def make_stack(
     prune: bool,
     one_way: bool,
 ) -> Stack:
-    """An empty stack for `problem`, on which the caller pushes the start.
+    """An empty stack for `task`, on which the caller pushes the start.
 
     `one_way` gives each cycle in one of its two directions.
     """
-    sort_moves = _cached_moves if problem.size <= MOST_CACHED else _sorted_moves
-    stack: Stack = kernel("backtrack.stack", backend).Stack(
-        sort_moves(problem.graph, order, ties, backend),
-        end=NO_VERTEX if problem.end is None else problem.end,
-        clues=dict(problem.clues),
-        closed=problem.closed,
+    sort_moves = _cached_moves if task.size <= MOST_CACHED else _sorted_moves
+    stack: Stack = kernel("backtrack", backend).Stack(
+        sort_moves(task.graph, order, ties, backend),
+        end=NO_VERTEX if task.end is None else task.end,
+        clues=dict(task.clues),
+        required=task.required,
+        closed=task.closed,
         one_way=one_way,
         warnsdorff=order == "warnsdorff",
         prune=prune,
@@ -79,9 +81,9 @@ def make_stack(
     return stack
 
 
-def counting_stack(problem: GraphProblem, backend: Backend) -> Stack:
+def counting_stack(task: Task, backend: Backend) -> Stack:
     """The stack of a count or its estimate, for which the order of the tours does not matter."""
-    return make_stack(problem, "fixed", backend, prune=True, one_way=problem.cycles_once)
+    return make_stack(task, "fixed", backend, prune=True, one_way=task.cycles_once)
 
 
 def refusal(graph: Graph) -> LimitError | None:
@@ -120,7 +122,7 @@ def _sorted_moves(graph: Graph, order: MoveOrder, ties: Ties, backend: Backend) 
     else:
         ranks = graph.degrees if order == "accessibility" else np.zeros(graph.size, np.int64)
     directions = np.array(ties or range(graph.width), np.int32)
-    moves = kernel("backtrack.moves", backend).Moves
+    moves = kernel("backtrack", backend).Moves
     return moves(graph.neighbours, int(graph.degrees.max()), graph.colours, ranks, directions)
 
 

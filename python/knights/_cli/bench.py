@@ -1,94 +1,110 @@
-"""`knights bench`: time the compiled core against the fallback."""
+"""`knights bench`: time the same work on the compiled core and on the fallback."""
 
 import argparse
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import math
+import platform
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
 
-from knights._cli import options
-from knights._cli.output import Output, Status
-from knights._cli.working import Working
-from knights._run.backend import choose_backend
-from knights._version import __version__
+from knights import Board, Search, __version__, count_tours, find_tour, iter_tours
+from knights._cli.output import Output, Result
+from knights._run.backend import Backend, choose_backend
+from knights._run.progress import Spinner
+from knights._sweep.crew import vector_unit
 
-if TYPE_CHECKING:
-    from knights._cli.timings import Comparison
-
-JSON_VERSION = 1
-
-EXAMPLES = {
-    "knights bench": "print a table of times",
-    "knights bench -o times.json": "keep them, to compare with another machine's",
-}
+REPEAT_SECONDS = 0.5  # shorter work is repeated for this long, and its best time is kept
 
 
-def add_parser(commands: options.Commands) -> argparse.ArgumentParser:
-    parser = commands.add_parser(
-        "bench",
-        help="time the compiled core against the fallback",
-        description="Time the same work on the compiled core and on the Python fallback, "
-        "on one thread each. It takes about ten seconds.",
-    )
-    options.add_json(parser, "print JSON")
-    options.add_output(parser, "text", "json", "csv")
-    return parser
+class Workload(NamedTuple):
+    name: str
+    work: str
+    difference: str  # between what the two back ends do, apart from the language
+    run: Callable[[Backend], int]
 
 
-def run(args: argparse.Namespace, output: Output) -> int:
-    from knights._cli.timings import TASKS, compare
+def _backtrack(backend: Backend) -> int:
+    search = Search(5, "c3", prune=False, backend=backend)
+    while search.next_tour() is not None:
+        pass
+    return search.stats.pushes
 
+
+_count = partial(count_tours, threads=1, progress=False)
+
+WORKLOADS = (
+    Workload(
+        "backtracking",
+        "every path from the centre of 5x5",
+        "nothing: both make the same moves in the same order",
+        _backtrack,
+    ),
+    Workload(
+        "listing",
+        "10,000 tours of 8x8",
+        "the moves are the same, but both make each Tour in Python",
+        lambda on: sum(1 for _ in islice(iter_tours(8, "a1", backend=on), 10_000)),
+    ),
+    Workload(
+        "count by backtracking",
+        "all tours of 5x6",
+        "the core ends each path on a bitboard, and recalls recent positions",
+        lambda on: _count((5, 6), method="backtrack", backend=on),
+    ),
+    Workload(
+        "count by sweep",
+        "closed tours of 6x6",
+        "the core keeps counts in dense blocks, and the fallback in a dictionary",
+        lambda on: _count(6, closed=True, method="sweep", backend=on),
+    ),
+    Workload(
+        "finding",
+        "a closed tour of 100x100 with holes",
+        "the method is the same, but both plan it in Python and NumPy",
+        lambda on: len(find_tour(Board(100, holes=["d4", "e4"]), closed=True, backend=on)),
+    ),
+)
+
+
+def bench(args: argparse.Namespace, output: Output) -> None:
     choose_backend("compiled")
-    with Working("timing both back ends"):
-        comparisons = [compare(task) for task in TASKS]
-    record = _record(comparisons)
-    rows = record["rows"]
-    output.report(_table(comparisons), record, [[*row.values()] for row in rows], [*rows[0]])
-    return Status.DONE
-
-
-def _table(comparisons: Sequence["Comparison"]) -> str:
-    from knights._sweep.meeting import vector_unit
-
-    rows = [("one thread each", "compiled", "python", "ratio")]
-    rows += [
-        (
-            f"{each.task.name}: {each.task.work}",
-            f"{1000 * each.compiled_seconds:,.1f} ms",
-            f"{1000 * each.python_seconds:,.1f} ms",
-            f"{each.ratio:,.0f}x",
-        )
-        for each in comparisons
-    ]
-    width = max(len(row[0]) for row in rows)
+    with Spinner("timing both back ends"):
+        rows = [*map(_compare, WORKLOADS)]
+    table = [("one thread each", "compiled", "python", "ratio")]
+    for row in rows:
+        core, python = (f"{1000 * row[f'{it}_seconds']:,.1f} ms" for it in ("compiled", "python"))
+        table.append((f"{row['name']}: {row['work']}", core, python, f"{row['ratio']:,.0f}x"))
+    width = max(len(work) for work, *_ in table)
     lines = [
-        f"{work:{width}}{core:>12}{fallback:>12}{ratio:>8}" for work, core, fallback, ratio in rows
+        *(f"{work:{width}}{core:>12}{python:>12}{ratio:>8}" for work, core, python, ratio in table),
+        f"\nThe compiled sweep's halves meet in the {vector_unit()} kernel.",
+        "\nWhat differs, apart from the language:",
+        *(f"  {it.name}: {it.difference}" for it in WORKLOADS),
     ]
-    lines += ["", f"The compiled sweep's halves meet in the {vector_unit()} kernel."]
-    lines += ["", "What differs, apart from the language:"]
-    lines += [f"  {each.task.name}: {each.task.difference}" for each in comparisons]
-    return "".join(f"{line}\n" for line in lines)
+    record = {"version": 1, "knights": __version__, "python": platform.python_version()}
+    record |= {"platform": platform.platform(), "threads": 1, "vector_unit": vector_unit()}
+    cells = [[*row.values()] for row in rows]
+    output.report(Result(lines, [record | {"rows": rows}], cells, heading=[*rows[0]]))
 
 
-def _record(comparisons: Sequence["Comparison"]) -> dict[str, Any]:
-    import platform
+def _compare(workload: Workload) -> dict[str, Any]:
+    """Time it on one thread of each back end, and see that they agree."""
+    name, work, difference, run = workload
+    (compiled, quick), (python, slow) = _best_time(run, "compiled"), _best_time(run, "python")
+    if compiled != python:
+        raise AssertionError(f"the back ends disagree on {work}: {compiled} and {python}")
+    times = {"compiled_seconds": quick, "python_seconds": slow, "ratio": slow / quick}
+    return {"name": name, "work": work, "difference": difference, **times}
 
-    from knights._sweep.meeting import vector_unit
 
-    return {
-        "version": JSON_VERSION,
-        "knights": __version__,
-        "python": platform.python_version(),
-        "platform": platform.platform(),
-        "threads": 1,
-        "vector_unit": vector_unit(),
-        "rows": [
-            {
-                "name": each.task.name,
-                "work": each.task.work,
-                "difference": each.task.difference,
-                "compiled_seconds": each.compiled_seconds,
-                "python_seconds": each.python_seconds,
-                "ratio": each.ratio,
-            }
-            for each in comparisons
-        ],
-    }
+def _best_time(run: Callable[[Backend], int], backend: Backend) -> tuple[int, float]:
+    best, stop = math.inf, time.perf_counter() + REPEAT_SECONDS
+    while True:
+        began = time.perf_counter()
+        result = run(backend)
+        ended = time.perf_counter()
+        best = min(best, ended - began)
+        if ended >= stop:
+            return result, best

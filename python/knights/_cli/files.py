@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from knights import _io
 from knights._errors import InputError
+from knights._model.layout import read_sides
 
 _COPY_BYTES = 1 << 20
 _DRAWING_BYTES = 1 << 16  # A larger file would be slow to try as one.
@@ -25,33 +28,53 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write to {path}: {error.strerror}") from None
 
 
-def check_unread(path: Path, inputs: Iterable[str]) -> None:
-    for name in inputs:
-        if is_same_file(path, name):
+def spare_inputs(path: Path | None, board: str | None, file: str | None = None) -> None:
+    """Refuse to write over what the command reads, or over another board than the one it reads.
+
+    Of `-o boards/*.txt`, the shell makes the first board the output and the second the input.
+    """
+    if path is None:
+        return
+    drawing = board if board and not read_sides(board) else None
+    check_unread([path], filter(None, ("-", drawing, file)))
+    if drawing and path.is_file() and path.stat().st_size < _DRAWING_BYTES:
+        held = path.read_bytes()
+        other = None if _io.sheets.is_sheet(held) else _io.drawings.puzzle_in(held)
+        if other and other.board.rows > 1:
+            raise InputError(f"cannot write to {path}: it draws a board; delete it first")
+
+
+def check_unread(paths: Iterable[Path], inputs: Iterable[str]) -> None:
+    names = {identity(name): name for name in inputs}
+    for path in paths:
+        if (own := identity(path)) and (name := names.get(own)):
             what = "standard input" if name == "-" else f"the input {name}"
             raise InputError(f"cannot write to {path}: it is {what}; give -o another name")
 
 
-def check_not_a_board(path: Path) -> None:
-    """Of `-o boards/*.txt`, the shell makes the first board the output and the second the input."""
-    from knights._text.boards import puzzle_in
-    from knights._text.puzzles import SOLUTIONS
-    from knights._text.reading import Given
+def identity(name: str | Path) -> object:
+    """The same for every spelling of a file and every link to it, with `-` for standard input.
 
-    held = path.read_bytes() if path.is_file() and path.stat().st_size < _DRAWING_BYTES else b""
-    if SOLUTIONS.encode() not in held:  # A sheet is a result.
-        drawing = puzzle_in(held, Given())
-        if drawing and drawing.board.rows > 1:
-            raise InputError(f"cannot write to {path}: it draws a board; delete it first")
+    None for a device, which loses nothing to a write.
+    """
+    try:
+        status = os.fstat(0) if name == "-" else Path(name).stat()
+    except OSError:
+        return None if name == "-" else os.path.realpath(name)
+    is_kept = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
+    return (status.st_dev, status.st_ino) if is_kept else None
 
 
 def is_same_file(path: Path, name: str) -> bool:
-    """By any spelling or link, with `-` for standard input. A device loses nothing to a write."""
-    try:
-        other = os.fstat(0) if name == "-" else Path(name).stat()
-        return os.path.samestat(path.stat(), other) and path.is_file()
-    except OSError:
-        return name != "-" and os.path.realpath(path) == os.path.realpath(name)
+    return identity(path) is not None and identity(path) == identity(name)
+
+
+def is_folder(name: str) -> bool:
+    return name != "-" and os.path.isdir(name)  # noqa: PTH112  # `pathlib` raises for a long name
+
+
+def holds_something(path: Path | None) -> bool:
+    return path is not None and path.is_file() and path.stat().st_size > 0
 
 
 class ResultFile:
@@ -64,7 +87,7 @@ class ResultFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._is_new = not os.path.lexists(path)
-        self.place = _new_draft(path) if path.is_file() and path.stat().st_size else path
+        self.place = _new_draft(path) if holds_something(path) else path
         self.stream: BinaryIO = self.place.open("wb", buffering=0)
 
     def cut_to(self, size: int) -> None:

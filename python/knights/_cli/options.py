@@ -1,186 +1,50 @@
-"""The options that several commands share."""
+"""The table of commands and their options."""
 
 import argparse
-import os
 import re
-import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from knights._cli.output import remark
-from knights._errors import InputError
-from knights._model.board import WRAPS, Board, as_square, read_sides
-from knights._model.piece import KNIGHT, PIECES, Piece, read_piece
-from knights._model.problem import Problem, make_problem
-from knights._model.squares import SquareLike, plain_text
-from knights._model.symmetry import SYMMETRIES, with_symmetry
+from knights._backtrack.stack import MOVE_ORDERS
+from knights._cli.output import PICTURES
+from knights._io.write import FORMATS, LIST_FORMATS
+from knights._model.layout import PIECES, WRAPS, Jump
+from knights._model.squares import plain_text
+from knights._model.symmetry import SYMMETRIES
 from knights._run.backend import BACKENDS
-
-if TYPE_CHECKING:
-    from knights._text.reading import Given
-
-Clues: TypeAlias = dict[int, SquareLike]
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+from knights._run.settings import METHODS
 
 
-def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
-    parser.add_argument(
-        "board",
-        metavar="BOARD",
-        nargs="?" if default else None,
-        default=default,
-        help="8, 6x8 (rows, then columns), or a file that draws the board; - reads standard input",
-    )
-    add_shape(parser)
+class Option:
+    """`usage` is its name and what follows, as in `--seed N`. The settings are argparse's."""
+
+    def __init__(self, usage: str, help: str, **settings: Any) -> None:
+        self.name, _, metavar = usage.partition(" ")
+        self.dest = settings.get("dest", self.name.lstrip("-").replace("-", "_"))
+        self.settings: dict[str, Any] = settings | {"help": help}
+        if metavar:
+            self.settings["metavar"] = metavar
 
 
-def add_given_board(parser: argparse.ArgumentParser) -> None:
-    """For a command that reads tours, which may imply their board."""
-    parser.add_argument(
-        "--board", help="8, 6x8 or a file that draws the board (default: the one the tour fills)"
-    )
-    add_shape(parser)
+class Command(NamedTuple):
+    function: str  # its module is loaded only when it runs, to start quickly
+    summary: str
+    description: str
+    options: list[Option]
+    formats: tuple[str, ...]  # those that it can write, with the default first
+    examples: Mapping[str, str]
 
 
-def add_shape(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--holes",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="SQUARE",
-        help="squares to leave out, such as a1 h8 or 2,3 4,5",
-    )
-    parser.add_argument(
-        "--leaper",
-        metavar="PIECE",
-        help="a leap such as the knight's 1,2, several as in 1,2+1,3, or a name: "
-        + ", ".join(PIECES),
-    )
-    parser.add_argument(
-        "--wrap", choices=WRAPS, help="join the board's edges, to make a cylinder or a torus"
-    )
+def _flag(name: str, help: str) -> Option:
+    return Option(name, help, action="store_true")
 
 
-def add_ends(parser: argparse.ArgumentParser, *, start: bool = True) -> None:
-    if start:
-        parser.add_argument(
-            "--start", metavar="SQUARE", help="the first square: b6, or row,column from 1 as in 3,2"
-        )
-    parser.add_argument("--end", metavar="SQUARE", help="the last square")
-    parser.add_argument(
-        "--clue",
-        dest="clues",
-        action="append",
-        type=_read_clue,
-        default=[],
-        metavar="STEP=SQUARE",
-        help="the square of one step, as in 20=e4; repeat it for more",
-    )
-    parser.add_argument(
-        "--closed", action="store_true", help="only tours that end one move from their start"
-    )
+def _many(usage: str, help: str) -> Option:
+    return Option(usage, help, nargs="+", action="extend", default=[])
 
 
-def add_symmetry(parser: argparse.ArgumentParser, *, distinct: bool = True) -> None:
-    parser.add_argument(
-        "--symmetry",
-        choices=SYMMETRIES,
-        metavar="NAME",
-        help=f"only tours with this symmetry: {', '.join(SYMMETRIES)}",
-    )
-    if distinct:
-        parser.add_argument(
-            "--distinct",
-            action="store_true",
-            help="only one of the tours that are turns, reflections or reverses of each other",
-        )
-
-
-def add_timeout(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="give up after this long")
-
-
-def add_backend(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--backend", choices=BACKENDS, default="auto", help="the compiled core or the fallback"
-    )
-
-
-def add_json(parser: argparse.ArgumentParser, help: str) -> None:
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help=help)
-
-
-def add_output(parser: argparse.ArgumentParser, *formats: str) -> None:
-    """The formats are those that the command can write, with its default first."""
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", help="write to this file, in the format of its ending"
-    )
-    parser.set_defaults(format=None, formats=formats)
-
-
-def read_problem(args: argparse.Namespace) -> Problem:
-    """The problem that the options of `add_board`, `add_ends` and any `add_symmetry` describe."""
-    board, clues, closed = _read_board(args)
-    problem = problem_on(board, clues, args, closed)
-    return with_symmetry(problem, getattr(args, "symmetry", None), getattr(args, "distinct", False))
-
-
-def problem_on(board: Board, drawn: Clues, args: argparse.Namespace, closed: bool) -> Problem:
-    """The problem that the options of `add_ends` set on a board, with a puzzle's clues and rule."""
-    clues = dict(drawn)
-    for step, name in args.clues:
-        square = as_square(board, name, f"clue {step}")
-        if clues.setdefault(step, square) != square:
-            raise InputError(f"--clue {step}={name} clashes with another clue for step {step}")
-    return make_problem(board, getattr(args, "start", None), args.end, closed or args.closed, clues)
-
-
-def read_given(args: argparse.Namespace, files: list[str]) -> tuple["Given", Clues]:
-    """What the options of `add_given_board` say about the board, and the clues drawn on it."""
-    if args.board is None:
-        return _given_shape(args), {}
-    if args.board == "-" and "-" in files:
-        raise InputError("the tour and the board cannot both come from standard input")
-    board, clues, closed = _read_board(args)
-    problem_on(board, clues, args, closed)  # A bad option is reported once, and not for every file.
-    return _given_shape(args)._replace(board=board, closed=closed), clues
-
-
-def _given_shape(args: argparse.Namespace) -> "Given":
-    from knights._text.reading import Given
-
-    leaper = None if args.leaper is None else read_leaper(args)
-    return Given(holes=args.holes, leaper=leaper, wrap=args.wrap)
-
-
-def read_file(name: str) -> bytes:
-    """The contents of a file, or of standard input for `-`, unless it is far too long."""
-    from knights._text.decode import MAX_BYTES, check_size
-
-    try:
-        if name == "-":
-            return sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
-        check_size(Path(name).stat().st_size)
-        with Path(name).open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
-
-
-def _read_board(args: argparse.Namespace) -> tuple[Board, Clues, bool]:
-    """The board, and the clues of any puzzle on it, and whether its rules close the tour."""
-    if sides := read_sides(args.board):
-        return Board(*sides, holes=args.holes, leaper=read_leaper(args), wrap=args.wrap), {}, False
-    if args.board != "-" and not os.path.lexists(args.board):
-        raise InputError(
-            f"the board {args.board!r} is neither a size, such as 8 or 6x8, nor a file"
-        )
-    from knights._text.boards import read_drawing
-
-    drawing = read_drawing(read_file(args.board), _given_shape(args))
-    remark(f"read {'standard input' if args.board == '-' else args.board} as {drawing}")
-    return drawing.board, dict(drawing.clues), drawing.closed
+def _format(choices: tuple[str, ...], help: str = "how to write a tour (default: grid)") -> Option:
+    return Option("--format", help, choices=choices)
 
 
 def _read_clue(text: str) -> tuple[int, str]:
@@ -189,5 +53,276 @@ def _read_clue(text: str) -> tuple[int, str]:
     raise argparse.ArgumentTypeError(f"write a step and its square, as in 20=e4, not {text!r}")
 
 
-def read_leaper(args: argparse.Namespace) -> Piece:
-    return KNIGHT if args.leaper is None else read_piece(args.leaper)
+def _read_jump_table(text: str) -> list[Jump]:
+    """Any brackets and separators will do, so that a table can be pasted from a program."""
+    words = re.findall(r"[^\s,;()\[\]{}]+", plain_text(text).replace("\N{MINUS SIGN}", "-"))
+    if len(words) % 2 or not all(re.fullmatch("[-+]?[0-9]{1,18}", word) for word in words):
+        raise argparse.ArgumentTypeError(f"write pairs, as in 2,1 1,2 -1,2, not {text!r}")
+    return [(int(down), int(across)) for down, across in zip(words[::2], words[1::2], strict=True)]
+
+
+def _read_share(text: str) -> float:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write a share, as in 0.01 or 1%, not {text!r}") from None
+
+
+# Which tours are meant.
+_A_BOARD = "8, 6x8 (rows, then columns), or a file that draws the board or holds a puzzle"
+_BOARD = Option("board BOARD", f"{_A_BOARD}; - reads standard input")
+_GIVEN_BOARD = Option("--board", f"{_A_BOARD} (default: the one that the tour fills)")
+_START = Option("--start SQUARE", "the first square: b6, or row,column from 1 as in 3,2")
+_RULES = [
+    Option("--end SQUARE", "the last square"),
+    Option(
+        "--clue STEP=SQUARE",
+        "the square of one step, as in 20=e4; repeat it for more",
+        dest="clues",
+        action="append",
+        type=_read_clue,
+        default=[],
+    ),
+    _flag("--closed", "only tours that end one move from their start"),
+    _many("--holes SQUARE", "squares to leave out, such as a1 h8 or 2,3 4,5"),
+    Option(
+        "--leaper PIECE",
+        f"a leap such as the knight's 1,2, several as in 1,2+1,3, or a name: {', '.join(PIECES)}",
+    ),
+    Option("--wrap", "join the board's edges, to make a cylinder or a torus", choices=WRAPS),
+]
+_PROBLEM = [_BOARD, _START, *_RULES]
+_MOVES = [
+    _many("--using MOVE", "moves that a tour must make, either way, such as a1-b3 d5-f4"),
+    _many("--avoiding MOVE", "moves that it must not make"),
+]
+_SYMMETRY = Option(
+    "--symmetry NAME", f"only tours with this symmetry: {', '.join(SYMMETRIES)}", choices=SYMMETRIES
+)
+_DISTINCT = _flag("--distinct", "one of each set of turns, reflections and reverses")
+
+# How the work is done.
+_ENGINE = [
+    Option("--timeout SECONDS", "give up after this long", type=float),
+    Option("--backend", "the compiled core or the fallback", choices=BACKENDS, default="auto"),
+]
+_COUNTER = [
+    Option("--method", "by default, the cheaper", choices=METHODS, default="auto"),
+    Option("--threads N", "by default, one a processor", type=int),
+    Option("--memory SIZE", "the most to use, such as 2GiB"),
+    *_ENGINE,
+]
+_ORDER = [
+    Option(
+        "--order",
+        "which move to try first: the one with fewest onward moves now (the default), "
+        "or on the empty board, or clockwise",
+        choices=MOVE_ORDERS,
+    ),
+    Option(
+        "--jumps TABLE",
+        "your program's row,column jumps, as in 2,1 1,2 -1,2 and so on, to get its tour and its "
+        "steps; with an --order, they only break that order's ties",
+        type=_read_jump_table,
+    ),
+]
+_NO_PRUNE = _flag("--no-prune", "walk into every dead end; the tours and their order are the same")
+_COUNT = Option("--count N", "how many (default: 1)", type=int)
+_SEED = Option("--seed N", "the same number gives the same result again", type=int)
+
+# How results are written.
+OUTPUT = Option("--output FILE", "write to this file, in the format of its ending")
+_JSON = Option("--json", "print JSON", dest="format", action="store_const", const="json")
+_PICTURE = [
+    _flag("--animate", "move a knight along the tour"),
+    Option("--style", "lines is a plain black figure, for a paper", choices=("numbered", "lines")),
+]
+_REPORTS = ("text", "json", "csv")
+
+# For an option that a command lacks, the one that does its job there.
+COUNTERPARTS = {
+    "--json": "--format json",
+    "--format": "--json",
+    "--count": "--limit",
+    "--limit": "--count",
+}
+
+COMMANDS = {
+    "count": Command(
+        "count.count",
+        "count the tours",
+        "Print the exact number of tours. A board such as 5x1..100 gives a line for each length. "
+        "With --approximate, a time-out prints the figure so far.",
+        [
+            *(*_PROBLEM, *_MOVES, _SYMMETRY, _DISTINCT),
+            _flag("--table", "the count from each square; -o counts.svg or .png draws a heat map"),
+            _flag("--moves", "the count that makes each move; -o moves.svg or .png draws them"),
+            _flag("--approximate", "a figure and its error, on boards too large to count"),
+            Option("--error SHARE", "the error to reach (default: 0.01, or 1%%)", type=_read_share),
+            _SEED,
+            _flag("--estimate", "only print the memory, disk and time it would take"),
+            Option("--workdir FOLDER", "keep the work so far here, and resume from it"),
+            Option("--scheduler ADDRESS", "run on this Dask cluster"),
+            *(*_COUNTER, _JSON),
+        ],
+        (*_REPORTS, *PICTURES),
+        {
+            "8 --closed": "count the closed tours of the chessboard",
+            "8 --closed --using d5-f4 --avoiding a2-c3 b1-d2": "count those with and without moves",
+            "6 --table -o counts.svg": "draw the number of tours from each square",
+            "8 --closed --moves -o moves.csv": "make a table of the use of each move",
+            "3x1..20 --start a1": "count on strips of every length up to 20",
+            "12 --closed --approximate --error 0.005": "go past the reach of exact counting",
+        },
+    ),
+    "sample": Command(
+        "tours.sample",
+        "print random tours, each as likely as any other",
+        "Print tours that are drawn independently and exactly uniformly from those that "
+        "`knights list` prints. It takes a little longer than counting them.",
+        [
+            *(*_PROBLEM, *_MOVES, _COUNT, _SEED),
+            _flag("--approximate", "only nearly uniformly, but on boards far too large to count"),
+            *(*_COUNTER, _format(LIST_FORMATS)),
+        ],
+        LIST_FORMATS,
+        {
+            "8 --closed": "print a closed tour, with each as likely as any other",
+            "6 --count 1000 --seed 1 --format algebraic": "print 1,000 tours, one to a line",
+            "20 --closed --approximate --count 10": "print nearly uniform tours of a large board",
+        },
+    ),
+    "list": Command(
+        "tours.list_all",
+        "print every tour, one after another",
+        "Print every tour, one after another, as backtracking finds them. Ctrl-C or a time-out "
+        "keeps the tours written so far. The classic format is the textbook C program's.",
+        [
+            *(*_PROBLEM, *_MOVES, _SYMMETRY, _DISTINCT, *_ORDER, _NO_PRUNE),
+            Option("--limit N", "stop after this many tours", type=int),
+            _flag("--stats", "report the pushes, pops and tours at the end"),
+            *(*_ENGINE, _format(LIST_FORMATS)),
+        ],
+        LIST_FORMATS,
+        {
+            "5 --start a1 --limit 3": "print the first three tours from a corner",
+            "3x10 --closed --format algebraic": "print each closed tour on a line",
+        },
+    ),
+    "find": Command(
+        "tours.find",
+        "print one tour, or say why there is none",
+        "Print one tour, or say why there is none. "
+        "With -o tour.svg or -o tour.png, or with --animate or --style, draw it instead.",
+        [*_PROBLEM, *_MOVES, _SYMMETRY, _SEED, *_ENGINE, _format(FORMATS), *_PICTURE],
+        (*FORMATS, *PICTURES),
+        {
+            "8 --start a1 --clue 20=e4": "find a tour whose 20th step is on e4",
+            "12 --closed --holes f6 f7 -o tour.svg": "draw a closed tour round two holes",
+            "8 --using d4-f5 --avoiding a1-b3": "find a tour that makes one move and not another",
+        },
+    ),
+    "check": Command(
+        "marking.check",
+        "say whether files hold tours",
+        "Say whether each file holds a tour, and which kind, or name its first fault. It may be a "
+        "grid of step numbers or a list of squares, and may hold many tours. If --board is a "
+        "sheet of puzzles, say which each tour solves.",
+        [
+            Option("files FILE", "a file or a folder; - reads standard input", nargs="+"),
+            *(_GIVEN_BOARD, _START, *_RULES, _JSON),
+        ],
+        _REPORTS,
+        {
+            "tour.txt --closed": "say whether it is a closed tour, or name its first fault",
+            "homework/ --board 8 -o marks.csv": "make a table with a row for each file",
+        },
+    ),
+    "draw": Command(
+        "marking.draw",
+        "draw a tour, a faulty tour, a puzzle or a board",
+        "Draw what a file holds, as SVG, or as PNG if the -o file ends in .png. The files of a "
+        "folder are each drawn, into the -o folder. The exit status is 0 only for tours.",
+        [
+            Option("file FILE", "a file, a folder, or a size such as 6x8; - reads standard input"),
+            *(_GIVEN_BOARD, _START, *_RULES, *_PICTURE, _format(PICTURES, "(default: svg)")),
+        ],
+        PICTURES,
+        {
+            "homework/ --board 8 -o pictures/": "show each tour, with any fault in red",
+            "tour.txt --style lines -o figure.svg": "make a plain figure for a paper",
+        },
+    ),
+    "puzzle": Command(
+        "puzzles.puzzle",
+        "make puzzles that have one solution",
+        "Make puzzles that have exactly one solution. The sheet is text, unless the -o file ends "
+        "in .pdf, .svg, .png or .json. Ctrl-C or a time-out keeps the puzzles made so far.",
+        [
+            *(*_PROBLEM, _COUNT, _SEED),
+            Option("--show N", "show this many steps (default: as few as it takes)", type=int),
+            Option("--solutions FILE", "write them to this file, and not at the end of the sheet"),
+            *(*_ENGINE, _JSON),
+        ],
+        ("text", "json", *PICTURES, "pdf"),
+        {
+            "8 --count 20 --show 24 -o sheet.pdf --solutions key.pdf": "make easy puzzles to print",
+            "6 --closed --holes a1 a6 f1 f6": "print one puzzle on a shaped board",
+        },
+    ),
+    "hint": Command(
+        "puzzles.hint",
+        "print the safe moves of a half-played game",
+        "Print the moves after which a tour can still be finished. For a finished tour, say so. "
+        "For a lost game, name the move that lost it, and exit with 1.",
+        [
+            _BOARD,
+            Option("played SQUARE", "the squares so far, from the first", nargs="*", default=[]),
+            *(_START, *_RULES, *_MOVES, *_ENGINE, _JSON),
+        ],
+        ("text", "json"),
+        {
+            "8 d4 f5": "see where the third step may be",
+            "puzzle.txt a1 b3": "get help with a puzzle",
+        },
+    ),
+    "watch": Command(
+        "interactive.watch",
+        "show the search, in the terminal or as an animation",
+        "Show the search for the first tour, step by step. With -o search.svg, animate it; with "
+        "-o search.png, draw where it ends. Into a pipe or another file, write a line a step.",
+        [
+            *(*_PROBLEM, *_ORDER, _NO_PRUNE),
+            Option("--speed N", "steps a second (default: 10, or 2 in an animation)", type=float),
+            Option("--limit N", "stop after this many steps (default: 300 in a picture)", type=int),
+            *_ENGINE,
+        ],
+        ("text", *PICTURES),
+        {
+            "6 --start a1 --order fixed": "see the search push and pop",
+            "6 --start c3 --order fixed -o search.svg": "make an animation for slides",
+        },
+    ),
+    "dialog": Command(
+        "interactive.dialog",
+        "ask for start squares and print their tours",
+        "Ask for a start square, print a tour from it, and ask again, until q or the end of input. "
+        "The tour is that of `knights find`, unless --order or --jumps is given. Ctrl-C during a "
+        "search returns to the question.",
+        [Option("board BOARD", _A_BOARD, nargs="?", default="8"), *_RULES, *_ORDER, *_ENGINE],
+        ("text",),
+        {
+            "": "ask for start squares on the chessboard",
+            "5 --closed --wrap torus": "answer with closed tours of a torus",
+        },
+    ),
+    "bench": Command(
+        "bench.bench",
+        "time the compiled core against the fallback",
+        "Time the same work on the compiled core and on the Python fallback, on one thread each. "
+        "It takes about ten seconds.",
+        [_JSON],
+        _REPORTS,
+        {"": "print a table of times", "-o times.json": "keep them, to compare with others"},
+    ),
+}

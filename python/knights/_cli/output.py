@@ -1,22 +1,59 @@
-"""Where results and remarks go, and the exit statuses."""
+"""Where results and remarks go, in which format, and the exit statuses."""
 
+import csv
 import errno
 import io
 import json
+import re
+import signal
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO, Self, TypeAlias
+from typing import BinaryIO, NamedTuple, Self, TypeAlias
 
+from knights import _io
 from knights._cli.files import ResultFile, check_writable
-from knights._cli.formats import ending_of
-from knights._cli.streams import Lossy, abandon, standard_output
-from knights._errors import LimitError, NoTourError
+from knights._cli.terminal import (
+    TERMINATING,
+    Lossy,
+    abandon,
+    for_standard_output,
+    handled,
+    standard_output,
+)
+from knights._errors import InputError, LimitError, NoTourError
+from knights._run.checks import listed
 from knights._run.interrupts import uninterrupted
 
 Data: TypeAlias = bytes | bytearray
-Rows: TypeAlias = Iterable[Sequence[object]]
+
+PICTURES = ("svg", "png")
+
+_BY_ENDING = {
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".csv": "csv",
+    ".svg": "svg",
+    ".png": "png",
+    ".pdf": "pdf",
+}
+# Endings that promise a format which no command writes. All others, such as .out, promise none.
+_FOREIGN = re.compile(
+    r"\.(docx?|odt|rtf|pages|pptx?|odp|tex|epub|html?|ipynb"
+    r"|xls[xmb]?|ods|numbers|tsv|xml|ya?ml|toml|np[yz]|pkl|pickle|mat|h5|hdf5|parquet|db|sqlite3?"
+    r"|e?ps|jpe?g|gif|webp|avif|heic|bmp|tiff?|svgz|apng|mp4|mov|webm|avi"
+    r"|zip|t?gz|bz2|xz|zst|7z|rar|tar)"
+)
+# Module, package and oldest release, as in the extras. Older ones of fpdf2 leave out the numbers.
+_LIBRARIES = {"png": ("resvg_py", "resvg-py", (0, 5)), "pdf": ("fpdf", "fpdf2", (2, 9))}
+_ZOOM = 2  # of a PNG: sharp on a dense screen and in print
+# Where a spreadsheet would see a formula begin. In some countries it also cuts cells at `;`.
+_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-+=@\uff0b\uff0d\uff1d\uff20])')
 
 
 class Status(IntEnum):
@@ -29,6 +66,18 @@ class Status(IntEnum):
 
 class WriteError(LimitError):
     """A result could not be written."""
+
+
+class Result(NamedTuple):
+    """The forms that a result can take. One that is costly to make should be lazy."""
+
+    lines: Iterable[str] = ()  # of text
+    records: Iterable[Mapping[str, object]] = ()  # of JSON
+    rows: Iterable[Sequence[object]] = ()  # of CSV
+    heading: Sequence[str] = ()  # over the first row of the output
+    picture: Callable[[], str] = str  # an SVG
+    pages: Iterable[str] = ()  # of a PDF, each an SVG in the shape of A4
+    title: str = ""  # of a PDF
 
 
 def remark(message: str) -> None:
@@ -59,32 +108,29 @@ class Output:
 
     def expect_many(self) -> None:
         """JSON results are a line each. To be one document, a .json file puts them in an array."""
-        self._is_array = ending_of(self.path) == ".json"
+        self._is_array = _ending_of(self.path) == ".json"
 
-    def report(
-        self, text: str, record: Mapping[str, object], rows: Rows, heading: Sequence[str] = ()
-    ) -> None:
-        """Write whichever form of a result the format asks for."""
-        if self.format == "json":
-            self.write_json(record)
-        elif self.format == "csv":
-            self.write_csv(rows, heading)
-        else:
-            self.write(text.encode())
-
-    def write_json(self, record: Mapping[str, object]) -> None:
-        self.write(f"{json.dumps(record)}\n".encode())
-
-    def write_csv(self, rows: Rows, heading: Sequence[str] = ()) -> None:
-        import csv
-
-        text = io.StringIO()
-        first = [heading] if heading and not self.size else []
-        csv.writer(text, lineterminator="\n").writerows([*first, *rows])
-        self.write(text.getvalue().encode())
+    def report(self, result: Result) -> None:
+        """Write whichever form of it the format asks for."""
+        match self.format:
+            case "json":
+                self.write("".join(f"{json.dumps(it)}\n" for it in result.records).encode())
+            case "csv":
+                heading = [result.heading] if result.heading and not self.size else []
+                self.write(_as_csv([*heading, *result.rows]))
+            case "svg":
+                self.write(result.picture().encode())
+            case "png":
+                self.write(_as_png(result.picture()))
+            case "pdf":
+                self.write(_as_pdf(result.pages, result.title))
+            case _:
+                text = "".join(f"{line}\n" for line in result.lines)
+                self.write(text.encode() if self.path else for_standard_output(text))
 
     def write(self, result: Data) -> None:
-        self.write_pieces([result] if result else [])
+        if result:
+            self.write_pieces([result])
 
     def write_pieces(self, result: Iterable[Data]) -> None:
         """Write something that is of use only if every piece of it arrives."""
@@ -162,3 +208,96 @@ class Output:
 
     def _failure(self, error: OSError) -> WriteError:
         return WriteError(f"cannot write to {self.path or 'standard output'}: {error.strerror}")
+
+
+def choose_format(name: str | None, asked: str | None, formats: Sequence[str]) -> str:
+    """One of the `formats`, by the file's name or an option. Any other is refused before work."""
+    if asked and asked not in formats:
+        raise InputError("--format is for text, but --animate and --style are for pictures")
+    ending, writes_text = _ending_of(name), formats != PICTURES
+    named = _BY_ENDING.get(ending)
+    if ending and named not in formats and (named or _FOREIGN.fullmatch(ending) or not writes_text):
+        endings = [".txt"] * writes_text + [it for it in _BY_ENDING if _BY_ENDING[it] in formats]
+        raise InputError(
+            f"cannot write {ending} here: the name must end in {listed(endings, 'or')}"
+        )
+    if asked and named and asked != named:
+        raise InputError(
+            f"the name {name} asks for {named}, but an option asks for {asked}; "
+            "leave the option out, or change the name"
+        )
+    if (chosen := named or asked or formats[0]) in _LIBRARIES:
+        _require_library(chosen)
+    return chosen
+
+
+def _ending_of(name: str | Path | None) -> str:
+    return Path(name or "").suffix.lower()
+
+
+def _require_library(format: str) -> None:
+    """The module is asked for its release, as the package `fpdf` can overwrite that of fpdf2."""
+    module, package, oldest = _LIBRARIES[format]
+    try:
+        with uninterrupted():
+            release = getattr(import_module(module), "__version__", "unknown")
+    except ImportError as error:
+        found = str(error)
+    else:
+        if tuple(map(int, re.findall("[0-9]+", release))) >= oldest:
+            return
+        found = f"the {module} here has version {release}; uninstall that first"
+    raise InputError(
+        f"a {format.upper()} needs {package} {oldest[0]}.{oldest[1]} or later, which the extra "
+        f"knights[{format}] installs ({found}); an SVG needs nothing more"
+    )
+
+
+def _as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """An apostrophe keeps a spreadsheet from running a student's text as a formula."""
+    text = io.StringIO()
+    inert = ([_FORMULA.sub("'", it) if isinstance(it, str) else it for it in row] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(inert)
+    return text.getvalue().encode()
+
+
+def _as_png(svg: str) -> bytes:
+    if "<text" in svg and not _has_font():
+        warnings.warn(
+            "the PNG has no text, as no font was found; install Liberation Sans or DejaVu Sans, "
+            "or write an .svg file",
+            stacklevel=1,
+        )
+    return _rasterised(svg)
+
+
+@cache
+def _has_font() -> bool:
+    """resvg leaves out, in silence, text for which it has no font. So this tries a digit."""
+    card, digit = _io.canvas.card, _io.canvas.text(8, 8, "8", 12, _io.canvas.INK)
+    return _rasterised(card(16, 16, "", [])) != _rasterised(card(16, 16, "", [digit]))
+
+
+def _rasterised(svg: str) -> bytes:
+    import resvg_py
+
+    # Python cannot act on a signal until resvg returns, so let it end the process directly.
+    with handled([signal.SIGINT, *TERMINATING], signal.SIG_DFL):
+        return resvg_py.svg_to_bytes(svg_string=svg, zoom=_ZOOM)
+
+
+def _as_pdf(pages: Iterable[str], title: str) -> Data:
+    """The same pages always give the same bytes."""
+    import logging
+    from datetime import UTC, datetime
+
+    import fpdf
+
+    logging.getLogger("fpdf.svg").setLevel(logging.ERROR)  # It remarks on every <title>.
+    document = fpdf.FPDF(format="A4")
+    document.set_title(title)
+    document.set_creation_date(datetime.fromtimestamp(0, UTC))
+    for page in pages:
+        document.add_page()
+        document.image(io.BytesIO(page.encode()), 0, 0, document.w)
+    return document.output()

@@ -18,17 +18,18 @@ its own image, so the path middle-be-af-cd can lift to c f e b a d, which is one
 """
 
 import math
+from collections.abc import Iterator
 from itertools import combinations
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._errors import LimitError
-from knights._model.cycles import two_colouring
-from knights._model.graph import NO_VERTEX, BoardGraph, Graph, GraphProblem, Vertices
-from knights._model.problem import Problem
-from knights._model.symmetry import Symmetry, on_vertices, permutation
+from knights._errors import LimitError, NoTourError
+from knights._model.board_graph import BoardGraph, as_board_graph
+from knights._model.graph import NO_VERTEX, Graph, Vertices
+from knights._model.symmetry import Symmetry, moves_a_square, symmetries_of
+from knights._model.task import Task
 
 _MOST_ENTRIES = 1 << 26  # in a fold's table of neighbours
 _ODD = 0b1010
@@ -46,10 +47,9 @@ class Fold(Graph):
     def __init__(
         self, whole: BoardGraph, members: Vertices, neighbours: Vertices, twists: NDArray[np.uint8]
     ) -> None:
-        lists = [[to for to in row if to != NO_VERTEX] for row in neighbours.tolist()]
-        colours = two_colouring(lists)
-        super().__init__(neighbours, None if colours is None else np.array(colours, np.int8))
-        self.whole = whole
+        self.whole, self.neighbours = whole, neighbours
+        self.size, self.width = neighbours.shape
+        self.may_be_narrow = whole.may_be_narrow
         self.members = members
         self.twists = twists
         self.has_extra = self.size > 1 and members.item(0, 0) == members.item(0, 1)
@@ -58,7 +58,15 @@ class Fold(Graph):
         remoteness: NDArray[np.int64] = self.whole.remoteness()[self.members[0]]
         return remoteness
 
-    def edges(self) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    def orders(self) -> Iterator[Vertices]:
+        """Each of the board's, with an orbit in the place of its first square."""
+        for order in self.whole.orders():
+            places = np.argsort(order)[self.members].min(axis=0)
+            if self.has_extra:
+                places[0] = places[self.neighbours[0, : self.degrees[0]]].max()
+            yield np.argsort(places, kind="stable").astype(np.int32)
+
+    def twisted_edges(self) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
         """The two ends of each edge, parallel ones included, and its twist."""
         is_onward = self.neighbours > np.arange(self.size)[:, np.newaxis]
         has_twist = (self.twists * is_onward)[..., np.newaxis] >> np.arange(4) & 1
@@ -93,7 +101,7 @@ class Rotated:
 
     def __init__(self, fold: Fold, has_copy: bool, is_always_odd: bool) -> None:
         self.fold = fold
-        self.task = GraphProblem(fold, 0, 1) if has_copy else GraphProblem(fold, closed=True)
+        self.task = Task(fold, 0, 1) if has_copy else Task(fold, closed=True)
         self.is_always_odd = is_always_odd
 
     def lift(self, paths: Vertices, choice: int) -> tuple[Vertices, bool]:
@@ -114,11 +122,22 @@ class Rotated:
         """How many tours of the board that many tours of `task` with an odd twist come to."""
         return lifts if self.task.closed else lifts // 2
 
+    def odd_edges(self) -> NDArray[np.bool_]:
+        """Some of the fold's `twisted_edges`: a cycle lifts if it uses an odd number of them.
+
+        That does not depend on which square of an orbit is called the first. On a wide board, far
+        fewer edges are odd if it is the one on the left.
+        """
+        edges, twists = self.fold.twisted_edges()
+        is_odd: NDArray[np.bool_] = twists % 2 == 1
+        is_swapped = self.fold.whole.columns()[self.fold.members].argmin(axis=0) % 2 == 1
+        return min(is_odd, is_odd ^ is_swapped[edges[:, 0]] ^ is_swapped[edges[:, 1]], key=np.sum)
+
 
 class Reversed:
     """The tours that the symmetry reverses. The middle of a move, if it is a pivot, is vertex 0."""
 
-    def __init__(self, task: GraphProblem, fold: Fold, has_middle: bool, closed: bool) -> None:
+    def __init__(self, task: Task, fold: Fold, has_middle: bool, closed: bool) -> None:
         self.task = task
         self.fold = fold
         self._has_middle = has_middle
@@ -144,28 +163,41 @@ class Reversed:
 Kind: TypeAlias = Rotated | Reversed
 
 
-def fold_board(problem: Problem, whole: BoardGraph) -> list[Kind]:
-    """Each tour of a problem with a symmetry is one lift from exactly one of these."""
-    assert problem.symmetry is not None
-    orbits = _Orbits(whole, problem.symmetry)
-    kinds = [orbits.rotated() if problem.closed else None, orbits.reversed(problem.closed)]
+def fold_task(task: Task) -> list[Kind]:
+    """Each tour of a task with a symmetry is one lift from exactly one of these.
+
+    Raises `NoTourError` if there is none.
+    """
+    assert task.symmetry is not None
+    orbits = _Orbits(as_board_graph(task.graph), task.symmetry)
+    kinds = [orbits.rotated() if task.closed else None, orbits.reversed(task.closed)]
+    if not any(kinds):
+        raise NoTourError(_why_no_fold(task))
     return [kind for kind in kinds if kind is not None]
 
 
-def why_no_fold(problem: Problem) -> str:
-    """The reason that there is no tour, when `fold_board` has nothing."""
-    if (symmetry := problem.symmetry) == "quarter-turn":
-        if not problem.closed:
+def symmetric_tasks(task: Task) -> Iterator[tuple[Task, int]]:
+    """For each named symmetry, the task of the tours that have it, and how many it stands for."""
+    board = as_board_graph(task.graph).board
+    for symmetry in symmetries_of(board):
+        asked = symmetry if moves_a_square(board, symmetry) else None
+        times = 2 if symmetry == "quarter-turn" else 1  # its inverse has no name
+        yield task._replace(symmetry=asked, distinct=False), times
+
+
+def _why_no_fold(task: Task) -> str:
+    if (symmetry := task.symmetry) == "quarter-turn":
+        if not task.closed:
             return "no open tour has quarter-turn symmetry, since it would need four ends"
         return (
             "with quarter-turn symmetry, a quarter of the tour must lead from a square to its "
             "image, which the board's centre or its colours rule out"
         )
     pivots = "two squares or moves that are their own images"
-    if not problem.closed:
+    if not task.closed:
         pivots = "one square or move that is its own image"
     reason = f"with {symmetry} symmetry, a tour that is its own reverse passes exactly {pivots}"
-    if problem.closed:
+    if task.closed:
         reason += ", and any other passes none, and reaches each square's image in half its length"
     return f"{reason}; this board does not allow that"
 
@@ -175,7 +207,7 @@ class _Orbits:
 
     def __init__(self, whole: BoardGraph, symmetry: Symmetry) -> None:
         self._whole = whole
-        self._images = on_vertices(whole.board, permutation(whole.board, symmetry))
+        self._images = whole.image(symmetry)
         powers = [np.arange(whole.size, dtype=np.int32)]
         for _ in range(3 if symmetry == "quarter-turn" else 1):
             powers.append(self._images[powers[-1]])
@@ -226,8 +258,8 @@ class _Orbits:
         else:
             fold = self._fold()
         if middles == 2:
-            return Reversed(GraphProblem(fold, closed=True), fold, True, closed)
-        task = GraphProblem(fold, pivots[0], pivots[1] if closed else None)
+            return Reversed(Task(fold, closed=True), fold, True, closed)
+        task = Task(fold, pivots[0], pivots[1] if closed else None)
         return Reversed(task, fold, middles > 0, closed)
 
     def _fold(

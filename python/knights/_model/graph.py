@@ -1,39 +1,40 @@
-"""Graphs, on which the engines work, and the one place where a board becomes one.
-
-A *cell* is a square's flat index, `row * cols + col`. A board's *vertices* are its squares in
-reading order, so the two numberings differ only where there are holes.
-"""
+"""Graphs, which are all that the questions and the engines know of a board."""
 
 import functools
-import math
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
-from typing import NamedTuple, TypeAlias
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._model.board import Board, overlap, presence, shifts_of
-from knights._model.problem import Problem
-from knights._model.squares import Square, describe
-from knights._model.tour import Tour, trusted_tour
+from knights._errors import LimitError
 
 Vertices: TypeAlias = NDArray[np.int32]
+Directions: TypeAlias = NDArray[np.uint8]  # by path and move: a column of `Graph.neighbours`
+Edge: TypeAlias = tuple[int, int]  # with the lower vertex first
 
-NO_CELL = NO_VERTEX = -1
+NO_VERTEX = -1
 MOST_CACHED = 1024  # vertices of a graph whose tables are kept from one call to the next
+
+_MOST_ENTRIES = 1 << 27  # in a table of neighbours, which is as wide as the largest hub
 
 
 class Graph:
-    """Vertices numbered from 0, with no loop and no parallel edges. It never changes."""
+    """Vertices numbered from 0, with no loop and no parallel edges. It never changes.
 
-    noun, nouns = "vertex", "vertices"  # what messages call them
+    A subclass gives `size`, `width` and `neighbours`, and may know better than the rest.
+    """
 
-    def __init__(self, neighbours: Vertices, colours: NDArray[np.int8] | None) -> None:
-        self.size = len(neighbours)
-        self.width: int = neighbours.shape[1]  # no vertex has more neighbours
-        self.neighbours = neighbours  # by vertex and direction, or NO_VERTEX
-        self.colours = colours  # 0 or 1, such that every edge has both; or None
+    size: int
+    width: int  # no vertex has more neighbours
+    forbidden: frozenset[Edge] = frozenset()  # edges that have been taken out of it
+
+    @functools.cached_property
+    def neighbours(self) -> Vertices:
+        """By vertex and direction, or `NO_VERTEX`."""
+        raise NotImplementedError
 
     @functools.cached_property
     def degrees(self) -> NDArray[np.int64]:
@@ -42,146 +43,232 @@ class Graph:
         )
         return degrees
 
+    @functools.cached_property
+    def colours(self) -> NDArray[np.int8] | None:
+        """0 or 1 for each vertex, such that every edge has both; or None."""
+        colours = two_colouring(self.lists())
+        return None if colours is None else np.array(colours, np.int8)
+
+    def lists(self) -> list[list[int]]:
+        return [[to for to in row if to != NO_VERTEX] for row in self.neighbours.tolist()]
+
     def edge_list(self) -> Vertices:
         """A row for each, with the lower vertex first."""
         ones, directions = np.nonzero(self.neighbours > np.arange(self.size)[:, np.newaxis])
         return np.stack([ones, self.neighbours[ones, directions]], axis=1, dtype=np.int32)
 
-    def remoteness(self) -> NDArray[np.int64]:
-        """How far out each vertex lies. A search does well to take the outermost first."""
-        return np.zeros(self.size, np.int64)
+    def without(self, holes: list[int]) -> "Graph":
+        """The graph less these vertices, which are in order. The others keep their order."""
+        kept = np.delete(np.arange(self.size), holes).tolist()
+        numbers, lists = {vertex: number for number, vertex in enumerate(kept)}, self.lists()
+        rest = [[numbers[to] for to in lists[vertex] if to in numbers] for vertex in kept]
+        return ListedGraph(rest, lambda vertex: self.name(kept[vertex]))
+
+    def paths(self, start: int, directions: Directions) -> Vertices:
+        """A row of vertices for each row of directions."""
+        steps = np.empty((self.size, len(directions)), np.int32)
+        steps[0] = start
+        for step, column in enumerate(directions.T):
+            steps[step + 1] = self.neighbours[steps[step], column]
+        return steps.T
+
+    def directions(self, paths: Vertices) -> Directions:
+        """A row of directions for each row of vertices."""
+        if not self.width:
+            return np.empty((len(paths), 0), np.uint8)
+        matches = self.neighbours.take(paths[:, :-1], axis=0) == paths[:, 1:, np.newaxis]
+        directions: Directions = matches.argmax(axis=2).astype(np.uint8)
+        return directions
+
+    # Names, for messages and work folders
+
+    kind, noun, nouns = "graph", "vertex", "vertices"
+    colour_rule = "the vertices can be given two colours so that every move changes colour"
+
+    @property
+    def title(self) -> str:
+        return f"a graph of {self.size:,} vertices"
 
     def name(self, vertex: int) -> str:
         return f"vertex {vertex}"
 
+    def short_name(self, vertex: int) -> str:
+        return str(vertex)
 
-class BoardGraph(Graph):
-    noun, nouns = "square", "squares"
+    def as_json(self) -> dict[str, Any]:
+        """The arguments that make the graph, if there is a shorter way than its edges."""
+        return {}
 
-    def __init__(self, board: Board) -> None:
-        self.board = board
-        self._cells = np.flatnonzero(presence(board))
-        neighbours = _neighbour_table(board)
-        if board.holes:
-            vertex_at = np.full(len(neighbours) + 1, NO_VERTEX, np.int32)  # the last is NO_CELL's
-            vertex_at[self._cells] = np.arange(len(self._cells))
-            neighbours = vertex_at[neighbours.take(self._cells, axis=0)]
-        colours = _colours(board)
-        super().__init__(neighbours, None if colours is None else colours[self._cells])
+    def vertex_as_json(self, vertex: int) -> object:
+        return vertex
 
-    def vertex(self, square: Square) -> int:
-        cell = square[0] * self.board.cols + square[1]
-        return int(self._cells.searchsorted(cell)) if self.board.holes else cell
+    # What the quick proofs ask. An answer may miss something, but must never be wrong.
 
-    def square(self, vertex: int) -> Square:
-        return divmod(self._cells.item(vertex) if self.board.holes else vertex, self.board.cols)
+    def has_edge(self, one: int, other: int) -> bool:
+        return other in self.neighbours[one]
+
+    def may_reach(self, one: int, other: int, moves: int) -> bool:
+        return moves > 1 or self.has_edge(one, other)
+
+    @functools.cached_property
+    def short_of_moves(self) -> dict[int, int]:
+        """Vertices with fewer than two neighbours, in order, and how many each has."""
+        return {at: self.degrees.item(at) for at in np.flatnonzero(self.degrees < 2).tolist()}
+
+    @functools.cached_property
+    def apart(self) -> Edge | None:
+        """Two vertices that no path joins."""
+        return None
+
+    @functools.cached_property
+    def cuts(self) -> dict[int, int]:
+        """Vertices without which the graph falls apart, and into how many pieces."""
+        return {}
+
+    @functools.cached_property
+    def colour_counts(self) -> tuple[int, int] | None:
+        """How many vertices have each `colour_of`, if every edge has both."""
+        if self.colours is None:
+            return None
+        return self.size - (ones := int(np.count_nonzero(self.colours))), ones
+
+    def colour_of(self, vertex: int) -> int:
+        assert self.colours is not None
+        return self.colours.item(vertex)
+
+    # What geometry knows
+
+    is_planar = False
+    is_sparse = False  # so that a small one has few tours
+    may_be_narrow = True  # enough to sweep in a moment
+    has_best_order = False  # among its `orders`
+
+    def orders(self) -> Iterator[Vertices]:
+        """Orders of the vertices that may keep a sweep's frontier narrow."""
+        return iter(())
 
     def remoteness(self) -> NDArray[np.int64]:
-        """The square of twice the distance from the centre."""
-        sides = self.board.rows, self.board.cols
-        down, across = (np.arange(1 - side, side, 2, dtype=np.int64) ** 2 for side in sides)
-        distances: NDArray[np.int64] = down[:, np.newaxis] + across
-        return distances.take(self._cells)
+        """How far out each vertex lies. A search does well to take the outermost first."""
+        return np.zeros(self.size, np.int64)
+
+    def images(self) -> Iterator[Vertices]:
+        """The symmetries that it would have with no edge forbidden, but for the identity."""
+        return iter(())
+
+    # Sizes, to refuse a graph before its tables are made
+
+    @property
+    def entries(self) -> int:
+        """About how many numbers each of its tables holds."""
+        return int(self.degrees.sum())
+
+    def require_at_most(self, squares: int, work: str) -> None:
+        """Raise `LimitError` for a larger board. Any other graph has been written out already."""
+
+
+class ListedGraph(Graph):
+    """A graph that is given as each vertex's neighbours."""
+
+    def __init__(
+        self, lists: list[list[int]], name: Callable[[int], str], forbidden: Iterable[Edge] = ()
+    ) -> None:
+        self._lists, self._name, self.forbidden = lists, name, frozenset(forbidden)
+        for one, other in self.forbidden:
+            lists[one].remove(other)
+            lists[other].remove(one)
+        self.size, self.width = len(lists), max(map(len, lists))
+
+    @functools.cached_property
+    def neighbours(self) -> Vertices:
+        """Made only when needed, since the sweep does without it."""
+        if self.size * self.width > _MOST_ENTRIES:
+            raise LimitError(
+                f"a graph of {self.size:,} vertices is too large to search when one of them has "
+                f"{self.width:,} neighbours: the limit for the product is {_MOST_ENTRIES:,}"
+            )
+        table = np.full((self.size, self.width), NO_VERTEX, np.int32)
+        is_move = np.arange(self.width) < self.degrees[:, np.newaxis]
+        table[is_move] = np.fromiter(chain.from_iterable(self._lists), np.int32)
+        return table
+
+    @functools.cached_property
+    def degrees(self) -> NDArray[np.int64]:
+        return np.array([len(others) for others in self._lists], np.int64)
+
+    def lists(self) -> list[list[int]]:
+        return self._lists
+
+    def edge_list(self) -> Vertices:
+        ones = np.repeat(np.arange(self.size, dtype=np.int32), self.degrees)
+        pairs = np.stack([ones, np.fromiter(chain.from_iterable(self._lists), np.int32)], axis=1)
+        return pairs[pairs[:, 0] < pairs[:, 1]]
 
     def name(self, vertex: int) -> str:
-        return describe(self.square(vertex), self.board.rows)
+        return self._name(vertex)
 
-    def directions(self, path: Vertices) -> bytes:
-        matches = self.neighbours.take(path[:-1], axis=0) == path[1:, np.newaxis]
-        directions: NDArray[np.uint8] = matches.argmax(axis=1).astype(np.uint8)
-        return directions.tobytes()
+    def has_edge(self, one: int, other: int) -> bool:
+        return other in self._lists[one]
 
-    def tour(self, path: Vertices) -> Tour:
-        return trusted_tour(self.board, self.square(int(path[0])), self.directions(path))
+    @functools.cached_property
+    def apart(self) -> Edge | None:
+        return (0, self._pieces.index(None)) if None in self._pieces else None
 
+    @functools.cached_property
+    def cuts(self) -> dict[int, int]:
+        return {at: pieces for at, pieces in enumerate(self._pieces) if pieces and pieces > 1}
 
-class GraphProblem(NamedTuple):
-    """A `Problem` with vertices in place of squares, which is all that an engine is told."""
-
-    graph: Graph
-    start: int | None = None
-    end: int | None = None
-    closed: bool = False
-    clues: tuple[tuple[int, int], ...] = ()
-    # A quick proof that no tour starts at a vertex, from what the graph does not show.
-    is_hopeless: Callable[[int], bool] = lambda start: False
-
-    @property
-    def size(self) -> int:
-        return self.graph.size
-
-    @property
-    def cycles_once(self) -> bool:
-        """Whether a cycle counts once, rather than from each vertex and both ways round."""
-        return self.closed and self.start is None and self.end is None and not self.clues
-
-    def __str__(self) -> str:
-        ends = ("from", self.start), ("to", self.end)
-        words = [f" {word} {self.graph.name(end)}" for word, end in ends if end is not None]
-        return (
-            f"{'closed ' * self.closed}tours of a graph of {self.size:,} vertices{''.join(words)}"
-        )
-
-    def given(self) -> dict[int, int]:
-        """The vertex of each step that has one: the start, the clues and the end."""
-        steps = (1, self.start), *self.clues, (self.size, self.end)
-        return {step: vertex for step, vertex in steps if vertex is not None}
-
-    def legal_starts(self) -> Iterator[int]:
-        if self.start is not None:
-            return iter([self.start])
-        taken = {vertex for _, vertex in self.clues}
-        return (vertex for vertex in range(self.size) if vertex not in taken)
-
-    def searched_starts(self) -> Iterator[int]:
-        """The legal starts, but only the first where each cycle counts once."""
-        return islice(self.legal_starts(), 1 if self.cycles_once else None)
-
-    def backwards(self) -> "GraphProblem":
-        """The problem whose tours are this one's, walked from the end."""
-        clues = tuple((self.size + 1 - step, vertex) for step, vertex in reversed(self.clues))
-        return GraphProblem(self.graph, self.end, self.start, self.closed, clues)
+    @functools.cached_property
+    def _pieces(self) -> list[int | None]:
+        return pieces_without_each(self._lists)
 
 
-AnyProblem: TypeAlias = Problem | GraphProblem
+def edge_between(one: int, other: int) -> Edge:
+    return (one, other) if one < other else (other, one)
 
 
-def graph_of(board: Board) -> BoardGraph:
-    return _cached_graph(board) if board.rows * board.cols <= MOST_CACHED else BoardGraph(board)
+def renumbered(vertex: int, holes: list[int]) -> int:
+    """A vertex's number in the graph without these others, which are in order."""
+    return vertex - bisect_left(holes, vertex)
 
 
-_cached_graph = functools.lru_cache(64)(BoardGraph)
+def two_colouring(neighbours: list[list[int]]) -> list[int] | None:
+    """0 or 1 for each vertex, so that every edge has both; None if there is an odd cycle."""
+    colours = [-1] * len(neighbours)
+    for root in range(len(neighbours)):
+        if colours[root] < 0:
+            colours[root], reached = 0, [root]
+            for vertex in reached:
+                for other in neighbours[vertex]:
+                    if colours[other] < 0:
+                        colours[other] = 1 - colours[vertex]
+                        reached.append(other)
+                    elif colours[other] == colours[vertex]:
+                        return None
+    return colours
 
 
-def on_graph(problem: Problem, graph: BoardGraph) -> GraphProblem:
-    start, end = (square and graph.vertex(square) for square in (problem.start, problem.end))
-    clues = tuple((step, graph.vertex(square)) for step, square in problem.clues)
-    return GraphProblem(graph, start, end, problem.closed, clues)
+def pieces_without_each(lists: list[list[int]]) -> list[int | None]:
+    """How many pieces each vertex's removal leaves; None for those that vertex 0 does not reach.
 
-
-def _neighbour_table(board: Board) -> NDArray[np.int32]:
-    """`table[cell, direction]` is the cell where that move lands, or `NO_CELL`."""
-    present = presence(board)
-    cells = np.arange(present.size, dtype=np.int32).reshape(present.shape)
-    cells[~present] = NO_CELL
-    shifts = shifts_of(board)
-    table = np.full((*present.shape, len(shifts)), NO_CELL, np.int32)
-    for direction, shift in enumerate(shifts):
-        origins, landings = overlap(board, shift)
-        table[*origins, direction] = cells[landings]
-    table[~present] = NO_CELL
-    return table.reshape(present.size, len(shifts))
-
-
-def _colours(board: Board) -> NDArray[np.int8] | None:
-    """0 or 1 for each cell, if every move changes colour on some pattern of checks or stripes."""
-    shifts = shifts_of(board)
-    unit = math.gcd(*chain.from_iterable(shifts)) or 1  # the width of a check or stripe
-    for by_row, by_col in (1, 1), (1, 0), (0, 1):
-        if all((by_row * down + by_col * across) // unit % 2 for down, across in shifts):
-            rows, cols = (
-                (weight * np.arange(side) // unit % 2).astype(np.int8)
-                for weight, side in ((by_row, board.rows), (by_col, board.cols))
-            )
-            return (rows[:, np.newaxis] ^ cols).ravel()
-    return None
+    In a depth-first search, a branch falls off with its parent if it has no edge to anything
+    higher (Hopcroft and Tarjan, 1973).
+    """
+    depth = {0: 0}
+    highest = [0] * len(lists)  # the least depth that an edge from the vertex's branch reaches
+    cut_off = [0] * len(lists)
+    path = [(0, iter(lists[0]))]
+    while path:
+        vertex, others = path[-1]
+        for other in others:
+            if other not in depth:
+                depth[other] = highest[other] = len(path)
+                path.append((other, iter(lists[other])))
+                break
+            highest[vertex] = min(highest[vertex], depth[other])
+        else:
+            path.pop()
+            if path:
+                parent = path[-1][0]
+                cut_off[parent] += highest[vertex] >= depth[parent]
+                highest[parent] = min(highest[parent], highest[vertex])
+    return [cut_off[at] + (at > 0) if at in depth else None for at in range(len(lists))]

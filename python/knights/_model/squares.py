@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any, TypeAlias
 
@@ -43,6 +43,10 @@ def column_index(letters: str) -> int:
 
 def algebraic(square: Square, rows: int) -> str:
     return f"{column_name(square[1])}{rows - square[0]}"
+
+
+def move_name(move: Iterable[Square], rows: int) -> str:
+    return "-".join(algebraic(square, rows) for square in move)
 
 
 def describe(square: Square, rows: int) -> str:

@@ -44,7 +44,7 @@ def choose_backend(requested: object) -> Backend:
 
 @functools.cache
 def kernel(name: str, backend: Backend) -> ModuleType:
-    """A module of `knightcore`, such as "backtrack.stack", or its namesake in the fallback."""
+    """A module of `knightcore`, such as "backtrack", or its namesake in the fallback."""
     package = "knightcore" if backend == "compiled" else "knights._fallback"
     return importlib.import_module(f"{package}.{name}")
 

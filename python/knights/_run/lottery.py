@@ -5,9 +5,15 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from knights._run.checks import check_integer
 from knights._run.deadline import Deadline
 
 _DRAWS_AT_ONCE = 1 << 14
+
+
+def chance_from(seed: object) -> random.Random:
+    """The source of chance for a caller's `seed`, which may be None."""
+    return random.Random(None if seed is None else check_integer("seed", seed, least=0))
 
 
 @dataclass(frozen=True)

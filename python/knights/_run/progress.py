@@ -2,19 +2,23 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeAlias
+from itertools import cycle
+from typing import Any, Self, TypeAlias
 
 from knights._errors import InputError
 from knights._run.checks import shown
 
 Report: TypeAlias = Callable[[float], object]
+Spend: TypeAlias = Callable[[float], None]  # is told the estimated seconds of each piece of work
 Progress: TypeAlias = bool | Report | None
 
 QUIET_SECONDS = 1.0  # by default, shorter work shows nothing
+_FRAME_SECONDS = 0.2  # of a spinner
 
 
 @contextmanager
@@ -42,13 +46,25 @@ def part_of(report: Report, first: float, last: float) -> Report:
     return lambda fraction: report(min(last, first + (last - first) * fraction))
 
 
+def spending(report: Report, total: float) -> Spend:
+    """For work that is estimated at `total` seconds, and comes in pieces."""
+    spent = 0.0
+
+    def spend(seconds: float) -> None:
+        nonlocal spent
+        spent += seconds
+        report(min(1.0, spent / total) if total else 1.0)
+
+    return spend
+
+
 class Meter:
     """Gives each step of some work its part of the progress, by its estimated time."""
 
-    def __init__(self, report: Report, spent: float, total: float) -> None:
-        self._report, self._total = report, total
-        self._left = total - spent  # seconds, for the steps not yet begun
-        self._shown = self._given = min(1, spent / total) if spent else 0.0
+    def __init__(self, report: Report, spent: float, left: float) -> None:
+        self._report = report
+        self._left = left  # seconds, for the steps not yet begun
+        self._shown = self._given = spent / (spent + left) if spent else 0.0
 
     def next_part(self, seconds: float) -> Report:
         first = self._given
@@ -56,17 +72,16 @@ class Meter:
         self._left -= seconds
         return part_of(self._show, first, self._given)
 
-    def start_again(self, seconds: float, total: float) -> None:
-        """The last step, of these seconds, was given up, and the whole has a new estimate."""
-        self._left = max(seconds, self._left + seconds) * total / self._total
-        self._given, self._total = self._shown, total
+    def start_again(self, left: float) -> None:
+        """The last step was given up, and the rest has a new estimate."""
+        self._left, self._given = left, self._shown
 
     def _show(self, fraction: float) -> None:
-        self._shown = fraction
-        self._report(fraction)
+        self._shown = max(self._shown, fraction)  # Work that is done again is no news.
+        self._report(self._shown)
 
 
-def error_terminal_size() -> tuple[int, int]:
+def _error_terminal_size() -> tuple[int, int]:
     """The columns and lines of standard error, which may be a terminal when the output is not."""
     try:
         columns, lines = os.get_terminal_size(sys.stderr.fileno())
@@ -90,6 +105,22 @@ def _bar_class() -> Any:
     return bar_class
 
 
+def _new_line(form: str, **settings: object) -> Any:
+    """A line of tqdm's that is not drawn yet, and is erased when it is closed."""
+    columns, lines = _error_terminal_size()
+    return _bar_class()(
+        bar_format=form,
+        total=1.0,
+        smoothing=0,
+        miniters=0,
+        leave=False,
+        ncols=columns - 1,
+        nrows=lines,
+        delay=1,  # Ctrl-C at a half-made bar's first drawing would leave it on the screen
+        **settings,
+    )
+
+
 class _Bar:
     """A tqdm bar that is imported and drawn only once the work has proved long."""
 
@@ -100,19 +131,8 @@ class _Bar:
 
     def show(self, fraction: float) -> None:
         if self._bar is None and time.monotonic() >= self._due:
-            columns, lines = error_terminal_size()
-            self._bar = _bar_class()(
-                desc=f"{self._verb} {self._title}",
-                total=1.0,
-                initial=fraction,
-                smoothing=0,
-                miniters=0,
-                leave=False,
-                ncols=columns - 1,
-                nrows=lines,
-                bar_format="{desc} {percentage:3.0f}%|{bar}| {remaining} left",
-                delay=1,  # Ctrl-C at a half-made bar's first drawing would leave it on the screen
-            )
+            form = "{desc} {percentage:3.0f}%|{bar}| {remaining} left"
+            self._bar = _new_line(form, desc=f"{self._verb} {self._title}", initial=fraction)
             self._bar.delay = 0
             self._bar.refresh()
         if self._bar is not None:
@@ -121,3 +141,49 @@ class _Bar:
     def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
+
+
+class Spinner:
+    """For work that cannot tell its progress: shows `message` on a terminal, after a moment.
+
+    A thread of its own has tqdm draw it, so the work need not call it.
+    """
+
+    def __init__(self, message: str) -> None:
+        self.message = message
+        self._began = self._quiet_since = time.monotonic()
+        self._line: Any = None
+        self._drawing, self._done = threading.Lock(), threading.Event()
+
+    def __enter__(self) -> Self:
+        if sys.stderr.isatty():
+            threading.Thread(target=self._spin, daemon=True).start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self.hidden():
+            self._done.set()
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Leave the terminal to other output, and keep quiet for a moment after it."""
+        with self._drawing:
+            if self._line is not None:
+                self._line.set_description_str(self._line.desc + " " * len("^C"))
+                self._line.close()
+                self._line = None
+            yield
+            self._quiet_since = time.monotonic()
+
+    def _spin(self) -> None:
+        for spoke in cycle("|/-\\"):
+            self._done.wait(_FRAME_SECONDS)
+            with self._drawing:
+                if self._done.is_set():
+                    return
+                if (now := time.monotonic()) - self._quiet_since >= QUIET_SECONDS:
+                    if self._line is None:
+                        self._line = _new_line("{desc}")
+                        self._line.delay = 0
+                    seconds = now - self._began
+                    self._line.set_description_str(f"{spoke} {seconds:.0f} s: {self.message}")

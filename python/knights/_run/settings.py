@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from knights._errors import InputError
+from knights._errors import InputError, LimitError
 from knights._run.allowance import Allowance
 from knights._run.backend import Backend, choose_backend
 from knights._run.checks import check_choice, shown
@@ -23,10 +23,10 @@ class Cost(NamedTuple):
     """An estimate. The time is for one thread of the processor on which the model was fitted."""
 
     seconds: float
-    memory: float = 0  # bytes, with no work folder
-    folder_memory: float | None = None  # bytes, with one, where one can be used
-    disk: float | None = None
+    memory: float = 0  # bytes
+    disk: float = 0
     slices: int | None = None
+    refusal: str | None = None  # Why it would not be started; the rest is what it would need.
 
     @staticmethod
     def in_turn(costs: list["Cost"]) -> "Cost":
@@ -34,10 +34,21 @@ class Cost(NamedTuple):
         return Cost(
             sum(cost.seconds for cost in costs),
             max((cost.memory for cost in costs), default=0),
-            max((it.folder_memory for it in costs if it.folder_memory is not None), default=None),
-            max((cost.disk for cost in costs if cost.disk is not None), default=None),
+            max((cost.disk for cost in costs), default=0),
             sum(cost.slices or 0 for cost in costs) or None,
+            next((cost.refusal for cost in costs if cost.refusal), None),
         )
+
+
+class RefusalError(LimitError):
+    """Work that is not started, although it is known what it would take."""
+
+    def __init__(self, message: str, cost: Cost) -> None:
+        super().__init__(message)
+        self.cost = cost
+
+    def __reduce__(self) -> tuple[type[LimitError], tuple[str]]:
+        return LimitError, (str(self),)  # A pickle names only public errors.
 
 
 class Settings(NamedTuple):

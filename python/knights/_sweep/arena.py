@@ -4,6 +4,7 @@ Touching a fresh page costs more than filling it with counts. So chunks are cut 
 for which NumPy asks the system for huge pages, and a dead chunk leaves a gap for the next.
 """
 
+import math
 import threading
 import weakref
 from bisect import bisect_left
@@ -16,21 +17,24 @@ from numpy.typing import NDArray
 Bytes: TypeAlias = bytes | memoryview
 
 SMALL = 1 << 15  # bytes, below which the heap serves as well
-REGION = 1 << 27
+# The least and the most. The C library may keep a smaller block for itself once it is freed.
+REGION_BYTES = 1 << 25, 1 << 27
 ALIGNMENT = 64
-ARENA_SLACK = 1.1  # the usual memory for each byte of a chunk, with the gaps between them
 
 
 class Arena:
-    """Safe on any thread. A piece is given back when the last view of it has gone."""
+    """Safe on any thread. A piece is given back when the last view of it has gone.
 
-    def __init__(self) -> None:
+    This is where memory is measured: it raises `MemoryError` rather than touch more than `room`.
+    """
+
+    def __init__(self, room: float = math.inf) -> None:
+        self.room = room
         self._regions: list[NDArray[np.uint8]] = []
         self._touched: list[int] = []  # how far each region has ever been used
         self._gaps: list[tuple[int, int, int]] = []  # region, start and stop, in order
         self._dead: deque[tuple[int, int, int]] = deque()  # A finalizer must not wait for a lock.
         self._lock = threading.Lock()
-        self.idle = 0  # bytes in the gaps between pieces, which stay resident
 
     def copy(self, data: Bytes) -> Bytes:
         if len(data) < SMALL:
@@ -46,27 +50,28 @@ class Arena:
             while self._dead:
                 self._open_gap(*self._dead.pop())
             region, start, stop = self._fill_gap(size + -size % ALIGNMENT)
-            self.idle -= max(0, min(stop, self._touched[region]) - start)
-            self._touched[region] = max(stop, self._touched[region])
+            self._touched[region] = max(self._touched[region], stop)
         piece = self._regions[region][start : start + size]
         weakref.finalize(piece, self._dead.append, (region, start, stop))
         return piece.data
 
     def _fill_gap(self, size: int) -> tuple[int, int, int]:
         """Taking the first gap that fits leaves the end of the last region untouched."""
+        spare = max(0, self.room - sum(self._touched))  # of pages that may yet be touched
         for index, (region, start, stop) in enumerate(self._gaps):
-            if stop - start >= size:
-                self._gaps[index : index + 1] = [(region, start + size, stop)] * (
-                    stop > start + size
-                )
+            if start + size <= min(stop, self._touched[region] + spare):
+                rest = [(region, start + size, stop)] if stop > start + size else []
+                self._gaps[index : index + 1] = rest
                 return region, start, start + size
-        self._regions.append(np.empty(max(REGION, 4 * size), np.uint8))
+        if size > spare:
+            raise MemoryError("the count has outgrown its memory")
+        usual = int(np.clip(self.room, *REGION_BYTES))
+        self._regions.append(np.empty(max(usual, 4 * size), np.uint8))
         self._touched.append(0)
         self._gaps.append((len(self._regions) - 1, 0, len(self._regions[-1])))
         return self._fill_gap(size)
 
     def _open_gap(self, region: int, start: int, stop: int) -> None:
-        self.idle += stop - start
         gaps = self._gaps
         index = bisect_left(gaps, (region, start))
         if index < len(gaps) and gaps[index][:2] == (region, stop):

@@ -1,211 +1,151 @@
-"""A compiled sweep: in slices if they can be made small enough, or else with its layers on disk."""
+"""A compiled sweep: it follows one of its routes, here, on an executor or through a work folder."""
 
-import math
-import shutil
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
-from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Edges
-from knights._run.allowance import PROCESS_BYTES
+from knights._model.graph import Edge
+from knights._run.deadline import Deadline
 from knights._run.lottery import Lottery
-from knights._run.machine import show_bytes
-from knights._run.progress import Report
-from knights._run.settings import Cost, Settings
-from knights._sweep.in_slices import InSlices
+from knights._run.progress import Meter, Report, part_of
+from knights._run.settings import Cost, RefusalError, Settings
+from knights._sweep.crew import Crew, Result, Withdrawal
+from knights._sweep.halves import Halves, Slice, choose_halves
 from knights._sweep.limits import Limits
-from knights._sweep.on_disk import OnDisk
-from knights._sweep.planner import Planner
-from knights._sweep.slicing import Bounds, Slicing
+from knights._sweep.rewind import USES, uses_by_slices, uses_bytes
+from knights._sweep.routes import Route, Router
+from knights._sweep.sampling import SAMPLING, Sampler
+from knights._sweep.slices import COUNTING, Node, Slicer, Work, count_slice
 
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
 
-SAVE_SECONDS = 600  # With a work folder, a kill should lose no more than this.
-SLICES_PER_TIMEOUT = 8  # so that a count that is given the same time again and again gets on
-SLICES_PER_WORKER = 2
-SHORTEST_SLICE = 30  # times as long as its planning; haste alone cuts no finer than that
-WASTEFUL = 3  # Slices that multiply the work by more than this may lose to the disk.
-
 
 class CompiledSweep:
     def __init__(self, graph: CycleGraph, settings: Settings) -> None:
-        self._graph, self._settings = graph, settings
-        self._limits = Limits(graph, settings)
-        self._planner = Planner(graph, self._limits, settings.deadline)
+        self._graph, self._settings, self._limits = graph, settings, Limits(graph, settings)
         # Python 3.11's cached_property would block other threads' counts.
-        self._slicing: Slicing | None = None
-        self._route: InSlices | OnDisk | None = None
+        self._halves: Halves | None = None
+        self._routers: dict[Work, Router | RefusalError] = {}
 
-    @property
-    def seconds(self) -> float:
-        return self._chosen_route().seconds
-
-    def check_limits(self) -> None:
-        self._chosen_route()
-
-    @property
-    def cost(self) -> Cost:
-        plain, saved = self._cost_in_memory(), self._saving()
-        with suppress(LimitError):
-            saved = self._fitted(saved)
-        if math.inf in (plain.memory, saved.memory):
-            raise self._limits.too_large(math.inf, self._limits.advice)
-        if self._settings.workdir is not None:
-            slices = saved.slice_count if isinstance(saved, InSlices) else None
-            plain = plain._replace(seconds=saved.seconds, slices=slices)
-        return plain._replace(
-            folder_memory=self._total_for(saved),
-            disk=saved.estimate.disk if isinstance(saved, OnDisk) else 0,
-        )
-
-    def _cost_in_memory(self) -> Cost:
-        sliced = self._in_slices(saves=False)
-        route = sliced or self._unsliced()
-        slices = sliced.slice_count if sliced else None
-        return Cost(route.seconds, self._total_for(route), slices=slices)
-
-    def _total_for(self, route: InSlices | OnDisk) -> float:
-        """The allowance that it needs, which on a cluster is for each thread."""
-        if self._settings.is_remote:
-            return _on_one_thread(route).memory
-        return self._limits.allowance.total_for(route.memory)
+    def cost(self, of_uses: bool = False) -> Cost:
+        router = self._router(USES if of_uses else COUNTING)
+        return router.cost(router.routes[0])
 
     def count(self, report: Report) -> int:
         graph, settings = self._graph, self._settings
         if settings.workdir is None:
-            return self._follow(self._chosen_route(), None, report)
+            return self._follow(self._router(COUNTING), partial(self._tours, None), report)
         from knights._sweep.folder import WorkFolder
 
         with WorkFolder(settings.workdir, graph.title, graph.record) as folder:
             if folder.answer is not None:
                 return folder.finish(folder.answer)
-            route: InSlices | OnDisk
-            if (order := folder.order) is not None:
-                route = self._fitted(OnDisk(self._planner.along(order, folder.cutting), order))
-            elif (split := folder.split) is not None:
-                self._slicing = self._planner.across(split, folder.levels)
-                route = self._in_slices(saves=True) or self._in_memory()
+            if (split := folder.split(graph)) is None:
+                router = self._router(COUNTING)
             else:
-                route = self._chosen_route()
-            return folder.finish(self._follow(route, folder, report))
+                halves = Halves(graph, split, self._limits)
+                halves.levels = folder.levels
+                router = Router(halves, COUNTING, self._limits, cutting=folder.cutting)
+            folder.begin(router.halves, router.cutting)
+            if folder.has_layers:
+                router.routes.sort(key=lambda route: not route.shelving)
+            return folder.finish(self._follow(router, partial(self._tours, folder), report))
+
+    def uses(self, report: Report) -> tuple[int, Counter[Edge]]:
+        return self._follow(self._router(USES), partial(uses_by_slices, self._graph), report)
 
     def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
-        from knights._sweep.sampling.in_slices import sample_in_slices
+        """It takes only one route. A second would be chosen by where the tickets had fallen."""
+        router = self._router(SAMPLING, lottery.bytes)
+        route = min(router.routes, key=lambda route: route.is_gamble)
+        with closing(route.crew()) as crew, suppress(MemoryError):
+            yield from Sampler(self._graph, route, crew).draw(lottery, report)
+            return
+        raise router.outgrown()
 
-        return sample_in_slices(self._in_memory(), self._limits, self._settings, lottery, report)
+    def _router(self, work: Work, reserved: float = 0) -> Router:
+        if work not in self._routers:
+            halves = self._halves = self._halves or choose_halves(self._graph, self._limits)
+            if work is not COUNTING:  # An edge or a cycle can be mirrored, but not flipped.
+                halves = halves.without_flip()
+            if work is USES:
+                reserved = uses_bytes(self._graph, halves)
+            try:
+                self._routers[work] = Router(halves, work, self._limits, reserved)
+            except RefusalError as refusal:  # Its figure has taken some finding.
+                self._routers[work] = refusal
+        if isinstance(router := self._routers[work], RefusalError):
+            raise router
+        return router
 
-    def _follow(self, route: InSlices | OnDisk, folder: "WorkFolder | None", report: Report) -> int:
+    def _follow(
+        self, router: Router, walk: Callable[[Route, Crew, Report], Result], report: Report
+    ) -> Result:
+        """The result by the first route that does not outgrow its memory."""
         if self._settings.announce:
-            self._settings.announce(route.seconds)
-        cycles = route.run(self._settings, self._limits.allowance, folder, report)
+            self._settings.announce(router.cost(router.routes[0]).seconds)
+        meter = Meter(report, 0, 1)
+        for route in router.in_turn():
+            meter.start_again(1)
+            with closing(route.crew()) as crew, suppress(MemoryError):
+                return walk(route, crew, meter.next_part(1))
+        raise router.outgrown()
+
+    def _tours(self, folder: "WorkFolder | None", route: Route, crew: Crew, report: Report) -> int:
+        slicer, root, halves = route.slicer, route.root, route.slicer.halves
+        shares = {} if folder is None else folder.saved_slices()
+        if folder is not None and route.shelving:
+            on_disk = 1 - route.forecast.seconds / route.seconds
+            bases = folder.sweep(crew, route.shelving, part_of(report, 0, on_disk))
+            root, report = root._replace(bases=bases), part_of(report, on_disk, 1)
+        root = root._replace(done=tuple(shares))
+        if self._settings.executor is None:
+            results = slicer.run(crew, root, route.forecast.bounds, count_slice, report)
+        else:
+            results = _on_executor(crew, route, root, report)
+        with closing(results):
+            for piece, cycles in results:
+                shares[piece.degrees] = piece.weight * cycles
+                if folder is not None:
+                    folder.save_slice(piece.degrees, shares[piece.degrees])
+        total = slicer.total(shares, root._replace(done=tuple(shares)))
+        cycles, rest = divmod(total, halves.divisor)
+        assert not rest, "each cycle is counted equally often"
         return self._graph.tours_each * cycles
 
-    def _chosen_route(self) -> InSlices | OnDisk:
-        if self._route is None:
-            saves = self._settings.workdir is not None
-            self._route = self._fitted(self._saving()) if saves else self._in_memory()
-        return self._route
 
-    def _in_memory(self) -> InSlices:
-        limits, route = self._limits, self._in_slices(saves=False)
-        if route is not None and (route.is_whole or route.seconds <= limits.most_seconds):
-            return route
-        need = self._unsliced().memory
-        if route is not None:
-            raise limits.too_long(need, route.seconds)
-        advice = limits.advice
-        with suppress(LimitError):
-            disk = self._only_on_disk()
-            if self._settings.workdir is None and 2 * disk.memory < need < math.inf:
-                advice += (
-                    "; or give a work folder (workdir=, --workdir), with which it needs about "
-                    f"{show_bytes(self._total_for(disk))} of memory "
-                    f"and {show_bytes(disk.estimate.disk)} of disk"
-                )
-        raise limits.too_large(need, advice)
-
-    def _saving(self) -> InSlices | OnDisk:
-        """The better route with a work folder, whether it fits or not."""
-        sliced = self._in_slices(saves=True)
-        if sliced is None:
-            return self._only_on_disk()
-        if sliced.seconds > WASTEFUL * self._unsliced().seconds:
-            with suppress(LimitError):
-                disk = OnDisk(*self._planner.whole())
-                if disk.seconds < sliced.seconds and self._has_space(disk):
-                    return self._fitted(disk)
-        return sliced
-
-    def _in_slices(self, saves: bool) -> InSlices | None:
-        slicing = self._halves()
-        for bounds, at_once in self._wishes(saves):
-            if (survey := slicing.survey(bounds, self._limits.most_seconds)) is not None:
-                return InSlices(slicing, bounds, survey, at_once)
-        return None
-
-    def _wishes(self, saves: bool) -> Iterator[tuple[Bounds, int]]:
-        """What a slice may take, and how many run at once: the best first."""
-        settings, room, whole = self._settings, self._limits.allowance.room, self._unsliced()
-        patience = min(SAVE_SECONDS, settings.deadline.seconds / SLICES_PER_TIMEOUT)
-        plans = [whole.slicing.plan_of(share) for share in whole.survey]
-        least = SHORTEST_SLICE * sum(plan.planning_seconds for plan in plans) or math.inf
-        seconds = max(least, patience) if saves else math.inf
-        if settings.executor is None:
-            # Each thread needs memory of its own, which must leave enough for the slices.
-            threads = settings.threads
-            while threads > 1 and any(
-                plan.memory(threads) > room
-                and (plan.memory(1) <= room or 2 * plan.overhead(threads) > room)
-                for plan in plans
-            ):
-                threads -= 1
-            yield Bounds(threads, room, seconds * settings.parallelism), 1
-            return
-        own = PROCESS_BYTES * (not isinstance(settings.executor, ThreadPoolExecutor))
-        for workers in dict.fromkeys([settings.threads, 1]):
-            memory = max(1, settings.worker_memory or room / workers - own)
-            if workers > 1:
-                share = whole.seconds / (SLICES_PER_WORKER * workers)
-                yield Bounds(1, memory, min(seconds, max(share, least))), workers
-            yield Bounds(1, memory, seconds), workers
-
-    def _unsliced(self) -> InSlices:
-        slicing, bounds = self._halves(), Bounds(1, math.inf)
-        share = slicing.share(slicing.halves.whole, bounds)
-        return InSlices(slicing, bounds, [share] if share else [])
-
-    def _halves(self) -> Slicing:
-        self._slicing = self._slicing or self._planner.halves()
-        return self._slicing
-
-    def _only_on_disk(self) -> OnDisk:
-        self._slicing = None  # The halves are of no use, and may take as much memory as this plan.
-        return OnDisk(*self._planner.whole())
-
-    def _fitted(self, route: InSlices | OnDisk) -> InSlices | OnDisk:
-        """With as many of the threads asked for as the memory allows. Slices are cut to fit."""
-        if isinstance(route, InSlices):
-            return route
-        settings, limits = self._settings, self._limits
-        for threads in range(settings.threads, 0, -1):
-            route = route._replace(threads=threads)
-            need, room = route.memory, float(limits.allowance.room)
-            if settings.is_remote:
-                need, room = _on_one_thread(route).memory, settings.worker_memory or math.inf
-            if need <= room and need < math.inf:
-                return route
-        raise limits.too_large(route.memory, limits.advice)
-
-    def _has_space(self, route: OnDisk) -> bool:
-        folder = self._settings.workdir
-        places = (
-            [] if folder is None else [path for path in (folder, *folder.parents) if path.exists()]
-        )
-        return bool(places) and route.estimate.disk < shutil.disk_usage(places[0]).free
+def _on_executor(
+    crew: Crew, route: Route, root: Node, report: Report
+) -> Generator[tuple[Slice, int], None, None]:
+    """Each worker is given a slice, which it cuts further to fit its memory."""
+    slicer, bounds, withdrawal = route.slicer, route.forecast.bounds, Withdrawal()
+    leaves = sorted(slicer.leaves(root, bounds), key=lambda leaf: -leaf.seconds)
+    meter = slicer.meter(root, bounds, report)
+    crew.release()  # Each task has memory of its own.
+    task = partial(_count_alone, slicer.halves, route.room, slicer.most_seconds, withdrawal)
+    calls = (partial(task, leaf.node, crew.deadline.remaining()) for leaf in leaves)
+    with closing(crew.each(calls)) as results:
+        try:
+            for number, cycles in results:
+                yield leaves[number].node.piece, cycles
+                meter.next_part(leaves[number].seconds)(1)
+        finally:
+            withdrawal.set()
 
 
-def _on_one_thread(route: InSlices | OnDisk) -> InSlices | OnDisk:
-    return route._replace(at_once=1) if isinstance(route, InSlices) else route._replace(threads=1)
+def _count_alone(
+    halves: Halves,
+    room: float,
+    most_seconds: float,
+    withdrawal: Withdrawal,
+    node: Node,
+    timeout: float,
+) -> int:
+    """A worker's task, which needs nothing but its arguments."""
+    with closing(Crew(1, Deadline(max(0, timeout)), room)) as crew:
+        slicer = Slicer(halves, COUNTING, crew.deadline, most_seconds)
+        return slicer.count(crew, node, lambda fraction: withdrawal.check())

@@ -1,91 +1,187 @@
-"""What a planned sweep will cost in time, memory and disk.
+"""The one model of what a planned sweep will cost. `bench/fit_estimate.py` fits its constants.
 
-The memory is meant as an upper bound, since a count is let in or refused by it.
-`bench/test_allowances.py` holds it against the real peaks. `bench/fit_estimate.py` fits `SECONDS`.
+The plan gives the exact number of patterns and entries in each layer. It cannot say how long the
+counts are, or how many are still zero. Both follow from a block's mean count, which each vertex
+multiplies by a factor that depends on its degree. Times are for one thread.
 """
 
+import functools
 import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knightcore.sweep.blocks import BITS_PER_LIMB
+from knightcore.sweep.blocks import BITS_PER_LIMB, RANKS_PER_LISTED_COUNT
 from knightcore.sweep.meeting import BITS_PER_DIGIT
 from knightcore.sweep.pairings import ENDS_LIMIT
 from knights._model.cycles import CycleGraph
-from knights._sweep.arena import ARENA_SLACK
-from knights._sweep.plan import Plan, pairings
-from knights._sweep.sizes import Sizes
+from knights._sweep.plan import DIAGRAM_SCRATCH, TURN_BYTES, Transition, pairings
 from knights._sweep.turns import arrays_of
 
+Figures: TypeAlias = NDArray[np.float64]  # one for each turn, or for the layer that it makes
+
 MAX_PATTERNS = 2**32 - 2
-LAYER_SLACK = 1.3  # since a layer's size is only modelled
+PATTERN_BYTES, RANK_BYTES = 12, 4
+OVERLAP = 0.2  # of the smaller of two layers, which is alive together with the whole of the larger
+MAP_BYTES = (1 << 20, 16 << 20)  # the least and the most that a thread keeps
 LANE_ENDS, ROW_BYTES = 12, 64
-LINK_BYTES = 100  # for each pattern of the chunk that a thread is making
-TABLE_BYTES = 16  # for each rank of the largest block: a few maps are written out in full
-SMALL_TABLE_BYTES, SMALL_TABLES = 32, 4 << 20  # more are, up to this size, for smaller blocks
+
+# The bits of the sum of a block's counts: for each loose end, each vertex of the frontier, and each
+# edge that has reached one; if one end of the tour is free, or two; and a constant.
+SUM_BITS = (0.51, -0.94, 0.33, 1.95, 5.9, 14)
+# The bytes that an entry takes, by the bits of its block's mean count.
+MEAN_BITS = (-20, -12, -8, -5, -2, 1, 4, 8, 12, 16, 22, 28, 34)
+ENTRY_BYTES = (7.5e-5, 0.0074, 0.097, 0.32, 0.41, 0.75, 1.1, 2.1, 3.0, 3.6, 3.6, 4.5, 9.2)
+TOUR_SHARE = 0.93  # of the growth of the 2-factors, as the digits of long boards' counts show
+SPREAD_BITS = 8  # by which a block's longest count, which sets the width of all, passes its mean
+# By the number of a tour's ends that may be anywhere, for each pair of loose ends.
+CROSSINGS = (0, 0.8, 0.5)
 
 # For a layer, a pattern, a pattern and a choice, an entry, and a byte read by a choice.
-SECONDS = (1.9e-5, 1.25e-7, 6.7e-9, 1.24e-10, 4.2e-11)
+SECONDS = (1.4e-5, 8e-8, 4.8e-9, 2e-11, 2.8e-11)
 LAYER_SECONDS, PATTERN_SECONDS = SECONDS[:2]
-MEETING_SECONDS = 2.5e-9
-DISK_BYTE_SECONDS = 7e-10
+MEETING_SECONDS = 8e-10
 DIAGRAM_BYTE_SECONDS = 6e-8
+PAGE_BYTE_SECONDS = 2e-9  # The system clears memory before it gives it.
+DISK_BYTE_SECONDS = 7e-10
+
+
+class Leg(NamedTuple):
+    """One turn of a `Course`."""
+
+    transition: Transition
+    bytes: float  # of the layer that it makes
+    seconds: float
+
+
+class Course(NamedTuple):
+    """Some turns in a row, with what each is expected to take."""
+
+    transitions: Sequence[Transition]
+    bytes: Figures
+    seconds: Figures
+
+    def legs(self) -> Iterator[Leg]:
+        return map(Leg, self.transitions, self.bytes.tolist(), self.seconds.tolist())
+
+    def part(self, first: int, stop: int | None = None) -> "Course":
+        return Course(
+            self.transitions[first:stop], self.bytes[first:stop], self.seconds[first:stop]
+        )
+
+    def peak(self, streams: bool = False) -> float:
+        """The most that its layers take at once. One that `streams` never holds its last."""
+        layers = np.append(0, self.bytes[:-1] if streams else self.bytes)
+        larger, smaller = (pick(layers[:-1], layers[1:]) for pick in (np.maximum, np.minimum))
+        return float((larger + OVERLAP * smaller).max(initial=0))
 
 
 class Estimate:
-    """Times are for one thread, and sizes are in bytes."""
+    """Of a sweep from the first turn; or of a branch from some `depth` of a `trunk`."""
 
-    def __init__(self, plan: Plan, graph: CycleGraph, whole: Sizes | None = None) -> None:
-        self.plan = plan
-        self.sizes = sizes = Sizes(plan, graph, whole)
-        distinct, layers = list(dict.fromkeys(plan.transitions)), sizes.layers
-        ends = np.array([max(transition.by_ends) for transition in distinct], int)[sizes.rows]
-        choices = np.array([len(arrays_of(each.turn)[0]) for each in distinct])[sizes.rows]
-        read = np.append(0, layers)[:-1]
-        amounts = [1, sizes.patterns, choices * sizes.patterns, sizes.entries, choices * read]
+    def __init__(
+        self,
+        transitions: Sequence[Transition],
+        graph: CycleGraph,
+        trunk: "Estimate | None" = None,
+        depth: int = 0,
+    ) -> None:
+        # Columns are by pairs of loose ends.
+        index = {transition: x for x, transition in enumerate(dict.fromkeys(transitions))}
+        rows = np.array([index[transition] for transition in transitions], int)
+        ends = np.arange(0, max((it.width for it in index), default=0) + 1, 2)
+        blocks = np.zeros((len(index), len(ends)))
+        for row, transition in zip(blocks, index, strict=True):
+            row[: transition.width // 2 + 1] = transition.census().by_ends()[::2]
+        facts = [_facts(transition) for transition in index]
+        widths, crossing, choices, growths, diagrams = np.reshape(facts, (-1, 5))[rows].T
+        self.blocks = blocks = blocks[rows]
+        ranks = possible = np.array([pairings(k) for k in ends.tolist()], float)
+        free_ends = graph.is_open * (2 - len(graph.ends))
+        if graph.is_planar:
+            possible = np.minimum(ranks, [_uncrossed(k, free_ends) for k in ends.tolist()])
+
+        self.patterns, self.entries = blocks.sum(axis=1), blocks @ ranks
+        self.mean_bits: NDArray[np.float64]
+        if trunk is None:
+            by_end, by_level, by_edge, one_free, two_free, constant = SUM_BITS
+            sums = by_level * widths + by_edge * np.cumsum(crossing) + constant
+            sums += (0, one_free, two_free)[free_ends]
+            sums += TOUR_SHARE * np.cumsum(growths) - np.log2(blocks @ np.exp2(by_end * ends))
+            self.mean_bits = sums[:, np.newaxis] + by_end * ends - np.log2(possible)
+        else:
+            layers, pairs = trunk.mean_bits.shape
+            self.mean_bits = trunk.mean_bits[
+                np.minimum(depth + np.arange(len(blocks)), layers - 1)[:, np.newaxis],
+                np.minimum(ends // 2, pairs - 1),
+            ]
+        self.bits = (self.mean_bits * blocks * ranks).sum(axis=1) / self.entries + SPREAD_BITS
+
+        each = _entry_bytes(self.mean_bits)
+        listed = possible * (each + RANK_BYTES * np.minimum(1, each))
+        is_listed = RANKS_PER_LISTED_COUNT * possible <= ranks
+        self.sizes = blocks * (np.where(is_listed, listed, ranks * each) + PATTERN_BYTES)
+        sizes = self.sizes.sum(axis=1)
+        read = np.append(0, sizes[:-1])[: len(sizes)]
+        amounts = [1, self.patterns, choices * self.patterns, self.entries, choices * read]
         self.amounts = np.stack(np.broadcast_arrays(*amounts), axis=1)
-        self.layer_seconds: list[float] = (self.amounts @ SECONDS).tolist()
-        self.seconds = sum(self.layer_seconds)
-        self.disk_seconds = DISK_BYTE_SECONDS * float(layers.sum())
-        diagrams = sum(len(transition.target) for transition in distinct)
-        self.planning_seconds = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS * len(layers)
-        self.last_layer = ARENA_SLACK * LAYER_SLACK * float(layers[-1:].sum())
-        self.disk = 2 * float(layers.max(initial=0))
-        self.chunk = float(sizes.largest_chunks.max(initial=0))
+        self.course = Course(transitions, sizes, self.amounts @ SECONDS)
 
-        ranks = np.array([pairings(most) for most in ends.tolist()], float)
-        sums = ranks * np.where(sizes.bits > 24, 8 * np.ceil(sizes.bits / BITS_PER_LIMB), 4)
-        tables = TABLE_BYTES * ranks + np.minimum(SMALL_TABLE_BYTES * ranks, SMALL_TABLES)
-        links = LINK_BYTES * sizes.chunk_patterns
-        self.scratch = self.chunk + float(
-            sum(part.max(initial=0) for part in (sums, tables, links))
+        self.planning_seconds: Figures = DIAGRAM_BYTE_SECONDS * diagrams + LAYER_SECONDS
+        held = [len(transition.target) for transition in index]
+        self.plan_bytes = (
+            TURN_BYTES * len(transitions) + 2 * sum(held) + DIAGRAM_SCRATCH * max(held, default=0)
         )
-        if ends.max(initial=0) > ENDS_LIMIT or sizes.patterns.max(initial=0) > MAX_PATTERNS:
+        largest = np.where(blocks > 0, ranks, 0).max(axis=1)  # of each layer's blocks
+        sum_bytes = np.where(self.bits > 32, 8 * np.ceil(self.bits / BITS_PER_LIMB), 4)
+        self.scratch = float(  # of each thread
+            (largest * (sum_bytes + 1)).max(initial=0)
+            + np.clip(6 * largest.max(initial=0), *MAP_BYTES)
+        )
+        if largest.max(initial=0) > pairings(ENDS_LIMIT) or (self.patterns > MAX_PATTERNS).any():
             self.scratch = math.inf
 
-    def held(self, threads: int, streams: bool = False) -> float:
-        """The most memory that chunks take. A sweep that `streams` never holds its last layer."""
-        layers, chunks = self.sizes.layers.copy(), self.sizes.largest_chunks
-        layers[-1] *= not streams
-        # Sources go as targets come, but with few chunks, both layers are alive at once.
-        before = np.append(0, layers[:-1])
-        held = np.minimum(before + layers, np.maximum(before, layers) + (threads + 1) * chunks)
-        return ARENA_SLACK * LAYER_SLACK * float(held.max())
+    @property
+    def seconds(self) -> float:
+        return float(self.course.seconds.sum())
 
-    def held_from_disk(self, threads: int) -> float:
-        """A thread has about the square root of a layer's chunks open at once, and makes one."""
-        layers, parts, chunks = self.sizes.layers, self.sizes.parts, self.sizes.largest_chunks
-        sources = np.minimum(layers, layers / np.sqrt(parts) + 3 * chunks)
-        return LAYER_SLACK * threads * float((sources + chunks).max(initial=0))
+    def meeting_seconds(self, other: "Estimate") -> float:
+        digits = math.prod(max(1, half.bits[-1] / BITS_PER_DIGIT) for half in (self, other))
+        adding = MEETING_SECONDS * self.entries[-1] * digits**0.7
+        return float(adding + 2 * PATTERN_SECONDS * self.patterns[-1])
 
-
-def meeting_seconds(one: Estimate, other: Estimate) -> float:
-    digits = math.prod(max(1, half.sizes.bits[-1] / BITS_PER_DIGIT) for half in (one, other))
-    entries, patterns = one.sizes.entries[-1], one.sizes.patterns[-1]
-    return float(MEETING_SECONDS * entries * digits**0.7 + PATTERN_SECONDS * patterns)
+    def meeting_bytes(self) -> float:
+        """One thread's rows of lanes, its copies of blocks, and their tables."""
+        ranks = pairings(min(LANE_ENDS, 2 * int(np.flatnonzero(self.blocks[-1])[-1])))
+        return float(ROW_BYTES * ranks * (4 + 2 * self.bits[-1] / BITS_PER_DIGIT))
 
 
-def meeting_bytes(half: Estimate) -> float:
-    """One thread's rows of lanes, its copies of blocks, and their tables."""
-    ranks = pairings(min(LANE_ENDS, max(half.plan.transitions[-1].by_ends)))
-    return float(ROW_BYTES * ranks * (6 + 2 * half.sizes.bits[-1] / BITS_PER_DIGIT))
+def _facts(transition: Transition) -> tuple[float, ...]:
+    turn = transition.turn
+    choices, growth = len(arrays_of(turn)[0]), _bits_of_growth(turn.degree)
+    return transition.width, turn.crossing, choices, growth, len(transition.target)
+
+
+def _entry_bytes(mean_bits: NDArray[np.float64]) -> NDArray[np.float64]:
+    short = np.exp(np.interp(mean_bits, MEAN_BITS, np.log(ENTRY_BYTES)))
+    limbs = np.ceil((mean_bits + SPREAD_BITS) / BITS_PER_LIMB) * (mean_bits > MEAN_BITS[-1])
+    longest: NDArray[np.float64] = np.maximum(short, 8 * limbs)
+    return longest
+
+
+def _uncrossed(ends: int, free_ends: int) -> float:
+    """Where moves cannot cross, nor can paths, but for the one that passes through the apex."""
+    pairs = ends // 2
+    return math.comb(ends, pairs) // (pairs + 1) * max(1, pairs * CROSSINGS[free_ends])
+
+
+@functools.cache
+def _bits_of_growth(degree: int) -> float:
+    """The Bethe approximation of what a vertex adds to log2 of the number of 2-factors."""
+    if degree <= 2:
+        return 0.0
+    used = 2 / degree
+    entropy = -used * math.log2(used) - (1 - used) * math.log2(1 - used)
+    return math.log2(math.comb(degree, 2)) - degree / 2 * entropy

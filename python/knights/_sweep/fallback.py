@@ -1,23 +1,25 @@
 """Runs the fallback's sweep within the memory and time allowed."""
 
 import math
+from collections import Counter
 from collections.abc import Generator
 from functools import cached_property
 from itertools import accumulate
 
 import numpy as np
 
-from knights._fallback.sweep.states import Tick, count_cycles
-from knights._fallback.sweep.tracing import draw_cycles
+from knights._fallback.sweep import Tick, count_cycles, count_uses, draw_cycles
 from knights._model.cycles import CycleGraph, Edges
+from knights._model.graph import Edge, edge_between
 from knights._run.lottery import Lottery
+from knights._run.machine import memory_in_use
 from knights._run.progress import Report, part_of
 from knights._run.settings import Cost, Settings
 from knights._sweep.limits import Limits, rough_log_states
 from knights._sweep.orders import Orders
 
 STATE_BYTES = 260  # a tuple, its count and its place in a dictionary
-EDGE_BYTES = 150  # of a cycle that is drawn: in a list, and then in arrays
+DRAWN_BYTES = 150  # for each edge of a cycle that is drawn: in a list, and then in arrays
 STATE_SECONDS = 3e-6
 SLOWNESS = 1000  # roughly, against the compiled sweep
 MOST_HELD = 4  # times the rough size of a layer: two are held, and colours rule out fewer states
@@ -53,36 +55,43 @@ class FallbackSweep:
         return (STATE_BYTES + size // 6) * self._most_states
 
     @property
-    def cost(self) -> Cost:
-        memory = self._limits.allowance.total_for(self._memory)
-        return Cost(STATE_SECONDS * sum(self._states), memory)
+    def _all_layers(self) -> float:
+        size = self._graph.size
+        return (STATE_BYTES + size // 12) * min(sum(self._states), size * self._most_states)
 
-    @property
-    def seconds(self) -> float:
-        self.check_limits()
-        return self.cost.seconds
+    def cost(self, of_uses: bool = False) -> Cost:
+        return self._cost("counting", of_uses)
 
-    def check_limits(self) -> None:
-        if self._memory > self._limits.allowance.room:
-            raise self._limits.too_large(self._memory, FAR_LESS)
+    def _cost(self, work: str, goes_back: bool, more: float = 0) -> Cost:
+        """Work that `goes_back` keeps every layer."""
+        need, allowance = self._memory + goes_back * self._all_layers + more, self._limits.allowance
+        cost = Cost(STATE_SECONDS * sum(self._states) * (1 + goes_back), allowance.total_for(need))
+        if need > allowance.room:
+            raise self._limits.refusal(work, cost, FAR_LESS)
+        return cost
 
     def count(self, report: Report) -> int:
-        self.check_limits()
+        seconds = self.cost().seconds
         if self._announce:
-            self._announce(self.seconds)
-        _, later, start = self._numbered()
-        return self._graph.tours_each * count_cycles(later, start, self._ticker(report))
+            self._announce(seconds)
+        _, later, forced = self._numbered()
+        return self._graph.tours_each * count_cycles(later, forced, self._ticker(report))
+
+    def uses(self, report: Report) -> tuple[int, Counter[Edge]]:
+        order, later, forced = self._numbered()
+        total, uses = count_uses(later, forced, *self._there_and_back("counting", 0, report))
+        return total, Counter({edge_between(order[u], order[v]): it for (u, v), it in uses.items()})
 
     def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
-        """Every layer is kept."""
-        size = self._graph.size
-        layers = (STATE_BYTES + size // 12) * min(sum(self._states), size * self._most_states)
-        need = self._memory + layers + lottery.bytes + EDGE_BYTES * size * lottery.count
-        self._limits.allowance.require(f"sampling the {self._graph.title}", need, FAR_LESS)
-        order, later, start = self._numbered()
-        there, back = self._ticker(part_of(report, 0, 0.5)), self._ticker(part_of(report, 0.5, 1))
-        if cycles := draw_cycles(later, start, lottery.draw, there, back):
+        drawn = lottery.bytes + DRAWN_BYTES * self._graph.size * lottery.count
+        there, back = self._there_and_back("sampling", drawn, report)
+        order, later, forced = self._numbered()
+        if cycles := draw_cycles(later, forced, lottery.draw, there, back):
             yield np.array(order, np.int32)[np.reshape(cycles, (len(cycles), -1, 2))]
+
+    def _there_and_back(self, work: str, more: float, report: Report) -> tuple[Tick, Tick]:
+        self._cost(work, True, more)
+        return self._ticker(part_of(report, 0, 0.5)), self._ticker(part_of(report, 0.5, 1))
 
     def _ticker(self, report: Report) -> Tick:
         work = [*self._states, 0]
@@ -90,15 +99,15 @@ class FallbackSweep:
 
         def tick(vertices: float, states: int) -> None:
             self._deadline.check()
-            if states > self._most_states:
-                self._limits.allowance.enforce(FAR_LESS)
+            if states > self._most_states and memory_in_use() > self._limits.allowance.total:
+                raise self._limits.outgrown(FAR_LESS)
             whole = int(vertices)
             report((done_before[whole] + work[whole] * (vertices - whole)) / done_before[-1])
 
         return tick
 
-    def _numbered(self) -> tuple[tuple[int, ...], list[list[int]], int | None]:
-        """The order; and by places in that, each vertex's later neighbours, and the start."""
+    def _numbered(self) -> tuple[tuple[int, ...], list[list[int]], set[tuple[int, int]]]:
+        """The order; and by places in that, each vertex's later neighbours, and forced edges."""
         graph = self._graph
         order = graph.with_apex(self._order)
         place = {vertex: place for place, vertex in enumerate(order)}
@@ -106,4 +115,4 @@ class FallbackSweep:
             sorted(place[u] for u in graph.neighbours[vertex] if place[u] > place[vertex])
             for vertex in order
         ]
-        return order, later, None if graph.start is None else place[graph.start]
+        return order, later, {(place[u], place[v]) for u, v in graph.forced}

@@ -1,37 +1,46 @@
 """A count's work folder: which problem it belongs to, who is using it, and its answer."""
 
+import errno
 import json
+import os
 import re
-import secrets
-import shutil
+import warnings
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+import filelock
 import numpy as np
 import xxhash
 
-from knights._errors import InputError, LimitError
-from knights._model.cycles import Vertices
-from knights._run.machine import show_bytes
+from knights._errors import InputError
+from knights._model.cycles import CycleGraph
+from knights._run.progress import Report, spending
+from knights._sweep.advance import Store
+from knights._sweep.crew import Crew
 from knights._sweep.files import (
     MANIFEST,
     START_AGAIN,
-    FileStore,
+    Cutting,
+    Shelf,
+    Shelving,
     chunk_files,
+    is_there,
     remove_partial_files,
     require_folder,
     write_atomically,
 )
-from knights._sweep.lock import is_there, locked
-from knights._sweep.plan import Cutting
+from knights._sweep.halves import Halves
 from knights._sweep.splits import Split
+from knights._sweep.turns import Half
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LOCK = "knights-count.lock"
 
 _SLICE_NAME = re.compile(r"knights-[012x]*\.slice")
-_VERSION_1_CUTTING = Cutting(1 << 20, 64, 128)
+_UNSTATED_CUTTING = Cutting(1 << 20, 64, 128)
+_NO_LOCKS = {errno.EINVAL, errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP}
 
 
 class WorkFolder:
@@ -50,7 +59,7 @@ class WorkFolder:
             try:
                 self._path.mkdir(parents=True, exist_ok=True)
                 self._read_manifest()  # before the lock too, so that a refusal leaves no trace
-                stack.enter_context(locked(self._path / LOCK))
+                self._lock(stack)
                 self._manifest = self._read_manifest()
             except OSError as error:
                 raise InputError(
@@ -62,40 +71,60 @@ class WorkFolder:
     def __exit__(self, *exception: object) -> None:
         self._release.close()
 
-    @property
-    def order(self) -> Vertices | None:
-        """The order in which the count began, which it must keep."""
-        if "order" not in self._manifest:
-            return None
-        # Version 1 numbered the holes too.
-        return np.argsort(np.argsort(self._manifest["order"])).astype(np.int32)
-
-    @property
-    def cutting(self) -> Cutting:
-        return Cutting(*self._manifest.get("cutting", _VERSION_1_CUTTING))
+    def _lock(self, stack: ExitStack) -> None:
+        """The system lifts the lock when its holder dies, however it dies."""
+        lock = filelock.FileLock(self._path / LOCK, blocking=False, preserve_lock_file=True)
+        try:
+            stack.enter_context(lock)
+        except filelock.Timeout:
+            raise InputError(
+                f"another count is using the work folder {self._path}; "
+                "wait for it, or stop it first"
+            ) from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            warnings.warn(
+                f"the file system of the work folder {self._path} has no locks "
+                f"({error.strerror}), so take care that no other count uses it meanwhile",
+                RuntimeWarning,
+                stacklevel=1,
+            )
 
     @property
     def answer(self) -> int | None:
         answer = self._manifest.get("answer")
         return None if answer is None else int(answer, 16)
 
-    @property
-    def split(self) -> Split | None:
-        """Where a count in slices divided the graph."""
+    def split(self, graph: CycleGraph) -> Split | None:
+        """Where the count divided the graph when it began, which it must keep to."""
+        if "order" in self._manifest:  # Up to version 2, layers on disk were of the whole.
+            order = np.argsort(np.argsort(self._manifest["order"]))  # Version 1 numbered holes too.
+            return Split(Half(graph.with_apex(order.astype(np.int32))), Half(()), None)
         return Split.from_json(self._manifest["split"]) if "split" in self._manifest else None
 
     @property
     def levels(self) -> list[int]:
-        return list(self._manifest["levels"])
+        return list(self._manifest.get("levels", ()))
 
-    def open_slices(self, split: Split, levels: list[int]) -> dict[str, int]:
-        """The counts of the slices that are done. One whose file is damaged is not."""
-        self.claim(split=split, levels=levels)
+    @property
+    def has_layers(self) -> bool:
+        return any(chunk_files(self._path))
+
+    @property
+    def cutting(self) -> Cutting:
+        return Cutting(*self._manifest.get("cutting", _UNSTATED_CUTTING))
+
+    def begin(self, halves: Halves, cutting: Cutting) -> None:
+        self.claim(split=halves.split, levels=halves.levels, cutting=cutting)
         remove_partial_files(self._path)
+
+    def saved_slices(self) -> dict[str, int]:
+        """The shares of those that are done. One whose file is damaged is not."""
         done = {}
         for path in self._slice_files():
             with suppress(ValueError):
-                degrees, count, _ = (text := path.read_text("ascii")).split()
+                degrees, count, _ = (text := path.read_text("ascii")).split(" ")
                 if text == self._slice_text(degrees, int(count, 16)):
                     done[degrees] = int(count, 16)
         return done
@@ -112,19 +141,6 @@ class WorkFolder:
     def _slice_files(self) -> list[Path]:
         return [path for path in self._path.iterdir() if _SLICE_NAME.fullmatch(path.name)]
 
-    def stored_bytes(self, layer: int | None = None) -> int:
-        files = chunk_files(self._path)
-        return sum(path.stat().st_size for path, chunk in files if layer in (None, chunk.layer))
-
-    def require_disk(self, need: float) -> None:
-        room = shutil.disk_usage(self._path).free + self.stored_bytes()
-        if need > room:
-            raise LimitError(
-                f"counting the {self._title} would need about {show_bytes(need)} of disk, "
-                f"but {self._path} has room for {show_bytes(room)}. "
-                "Free some space, or move the folder to a larger disk"
-            )
-
     def claim(self, **details: object) -> None:
         """Mark a new folder as this problem's."""
         if not self._manifest:
@@ -132,13 +148,15 @@ class WorkFolder:
                 version=FORMAT_VERSION, title=self._title, problem=self._problem, **details
             )
 
-    def open_store(self, order: Vertices, cutting: Cutting) -> FileStore:
-        self.claim(order=order.tolist(), cutting=list(cutting))
-        remove_partial_files(self._path)
-        lease = self._path / f"knights-{secrets.token_hex(8)}.lease"
+    def sweep(self, crew: Crew, shelving: Shelving, report: Report) -> tuple[Store, ...]:
+        """The last layer of each of its courses."""
+        lease = self._path / f"knights-{os.urandom(8).hex()}.lease"
         write_atomically(lease)
         self._release.callback(lease.unlink, missing_ok=True)
-        return FileStore(self._path, _checksum(self._manifest), lease)
+        spend = spending(report, shelving.sweep_seconds)
+        shelf = partial(Shelf, self._path, _checksum(self._manifest), lease, shelving.cutting)
+        halves = zip((0, len(shelving.courses[0].bytes) + 1), shelving.courses, strict=False)
+        return tuple(shelf(before).sweep(crew, it, shelving, spend) for before, it in halves)
 
     def finish(self, answer: int) -> int:
         """Keep the answer in place of the slices or chunks."""

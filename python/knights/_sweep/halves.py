@@ -1,22 +1,46 @@
-"""Two halves, planned for any slice of the patterns in which they meet."""
+"""Two halves, planned for any slice of the patterns in which they meet; and the choice of them."""
 
 import copy
+import functools
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from knightcore.sweep import patterns
-from knights._model.cycles import CycleGraph
+from knightcore.sweep import census, patterns
+from knights._errors import LimitError
+from knights._model.cycles import CycleGraph, Vertices
 from knights._run.deadline import Deadline
-from knights._sweep.estimate import Estimate, meeting_bytes, meeting_seconds
-from knights._sweep.plan import Reach
-from knights._sweep.splits import Split
-from knights._sweep.turns import turns_of
+from knights._sweep.estimate import DIAGRAM_BYTE_SECONDS, LAYER_SECONDS, Course, Estimate
+from knights._sweep.limits import Limits
+from knights._sweep.orders import STATE_SECONDS, Orders, log_cost
+from knights._sweep.plan import (
+    TURN_BYTES,
+    Reach,
+    TooWideError,
+    Transition,
+    intersection,
+    opposite,
+    pruned,
+)
+from knights._sweep.splits import Split, promising_splits
+from knights._sweep.turns import Half, Turn, turns_of
 
 ANY = "x"
+END_WEIGHT = 2.0  # about how much one more loose end multiplies the bytes of a block
+FREE = 0.8  # the chance that the far end of an edge can still take it
+UNSEEN_SHARE = 0.85
+SLICED_TURNS = 64  # Before a half's last turns, a slice is taken to be as large as the whole.
+PLANNING_SHARE = 0.02  # of the count's time, which may go on trying other splits
+MOST_PLANNING_SECONDS = 1.5
+SPLIT_SECONDS = 0.03  # A count that is guessed to be shorter is swept whole.
+
+_OPPOSITE = str.maketrans("02", "20")
 
 
 class Slice(NamedTuple):
@@ -26,84 +50,124 @@ class Slice(NamedTuple):
     weight: int = 1  # how many slices it stands for: itself, and its images
 
 
-class Symmetry(NamedTuple):
+class Relabelling(NamedTuple):
     levels: Sequence[int | None]  # where it takes each, if it keeps its degree
     swaps_halves: bool = False
 
     def of(self, degrees: str) -> str:
         """The top's degrees in the image of a cycle."""
         if self.swaps_halves:
-            degrees = degrees.translate(str.maketrans("02", "20"))
+            degrees = degrees.translate(_OPPOSITE)
         return "".join(ANY if level is None else degrees[level] for level in self.levels)
 
 
-class SlicePlan(NamedTuple):
-    """All that a worker needs to count a slice."""
+class Side(NamedTuple):
+    """One sweep of a slice: of the top (0) or the bottom (1), to these degrees of its own."""
 
-    stored: Estimate  # the half whose last layer is kept
-    streamed: Estimate | None  # the half that meets it chunk by chunk; None if it is its own image
-    image: tuple[int, ...] | None
-    meeting_seconds: float
-    stores_top: bool = True
-
-    @property
-    def seconds(self) -> float:
-        return sum(half.seconds for half in self.halves) + self.meeting_seconds
-
-    @property
-    def planning_seconds(self) -> float:
-        return sum(half.planning_seconds for half in self.halves)
-
-    @property
-    def halves(self) -> list[Estimate]:
-        return [self.stored] if self.streamed is None else [self.stored, self.streamed]
-
-    def overhead(self, threads: int) -> float:
-        """The memory that is not chunks."""
-        own = max(half.scratch for half in self.halves) + meeting_bytes(self.halves[-1])
-        return sum(half.plan.bytes for half in self.halves) + threads * own
-
-    def memory(self, threads: int) -> float:
-        held = self.stored.held(threads)
-        if self.streamed is not None:
-            held = max(held, self.stored.last_layer + self.streamed.held(threads, streams=True))
-        return self.overhead(threads) + held
+    half: int
+    degrees: str
 
 
 class Halves:
-    def __init__(
-        self, graph: CycleGraph, split: Split, deadline: Deadline, require: Callable[[float], None]
-    ) -> None:
-        self.graph, self.split = graph, split
-        self.width = len(split.top.separator)
+    """If a symmetry swaps them, only the top is ever swept. With no separator, it is the whole."""
+
+    def __init__(self, graph: CycleGraph, split: Split, limits: Limits) -> None:
+        self.split, self.width = split, len(split.top.separator)
         self.whole = Slice(ANY * self.width)
         self.divisor: int = 4 ** len(split.top.shared)
-        self.top, self.bottom = (
-            Reach(turns_of(graph, half), deadline, require) for half in (split.top, split.bottom)
-        )
-        self._unsliced: dict[Reach, Estimate] = {}
-        self._middle = self._common(self.top.layers[-1], _opposite(self.bottom.layers[-1]))
+        reach = Reach(limits.deadline, limits.require_for_planning)
+        top = reach.follow(turns_of(graph, split.top))
+        ends = [(top, top[-1].target)]
+        if self.width:
+            bottom = reach.follow(turns_of(graph, split.bottom))
+            middle = intersection(top[-1].target, opposite(bottom[-1].target), self.width)
+            ends = [(top, middle), (bottom, opposite(middle))][: 1 if split.image else 2]
+        limits.require_for_planning(TURN_BYTES * sum(len(turns) for turns, _ in ends))
+        self.estimates = [Estimate(pruned(*each, limits.deadline), graph) for each in ends]
+        self.depth = max(len(it.course.transitions) for it in self.estimates)  # 0 with no cycle
 
-    def plan(self, piece: Slice) -> SlicePlan | None:
-        """None if the slice has no patterns."""
-        top = self._estimate(self.top, self._patterns(piece.degrees))
-        image = self.split.image
-        if not top.plan.transitions:
-            return None
-        if not self.width:
-            return SlicePlan(top, None, None, 0)
+    def sides(self, piece: Slice) -> list[Side]:
+        """One, if the slice is its own mirror image."""
+        top, image = Side(0, piece.degrees), self.split.image
         if image is None:
-            bottom = self._estimate(self.bottom, _opposite(self._patterns(piece.degrees)))
-        elif (mirrored := Symmetry(image, swaps_halves=True).of(piece.degrees)) != piece.degrees:
-            bottom = self._estimate(self.top, self._patterns(mirrored))
-        else:
-            return SlicePlan(top, None, image, meeting_seconds(top, top) / 2)
-        seconds = meeting_seconds(top, bottom)
-        ways = SlicePlan(top, bottom, image, seconds), SlicePlan(bottom, top, image, seconds, False)
-        return min(ways, key=lambda way: way.memory(1))
+            return [top, Side(1, piece.degrees.translate(_OPPOSITE))][: len(self.estimates)]
+        return list(dict.fromkeys([top, Side(0, Relabelling(image, True).of(piece.degrees))]))
 
-    def parts(self, piece: Slice, level: int) -> list[Slice]:
-        """Fix a level and its images. Parts that are images of each other are counted as one."""
+    def outline(self, side: Side, left: int) -> Course:
+        """About what the last `left` turns take. Its patterns are still those of the whole."""
+        estimate = self.estimates[side.half]
+        course = estimate.course.part(first := max(0, len(estimate.course.bytes) - left))
+        if not (fixed := [x for x, degree in enumerate(side.degrees) if degree != ANY]):
+            return course
+        degrees = [int(side.degrees[x]) for x in fixed]
+        shares = np.ones(len(course.bytes))
+        shares[-SLICED_TURNS:] = self.shares[side.half][fixed, degrees, -left:].prod(axis=0)
+        seconds = shares * course.seconds + estimate.planning_seconds[first:]
+        return Course(course.transitions, shares * course.bytes, seconds)
+
+    def course(self, side: Side, left: int, source: bytes, deadline: Deadline) -> Course:
+        """The last `left` turns, from a layer that has `source`; none if the slice has no cycle."""
+        outline = self.outline(side, left)
+        transitions = list(outline.transitions)
+        if side.degrees != self.whole.degrees:
+            box = patterns.box([range(3) if it == ANY else [int(it)] for it in side.degrees])
+            last = intersection(transitions[-1].target, box, self.width)
+            transitions = pruned(transitions, last, deadline)
+        transitions[:1] = [first._replace(source=source) for first in transitions[:1]]
+        return outline._replace(transitions=transitions)
+
+    def meeting_seconds(self, piece: Slice) -> float:
+        if not self.width:
+            return 0
+        sides, top = self.sides(piece), self.estimates[0]
+        share = float(self.outline(sides[0], 1).bytes[-1] / top.course.bytes[-1])
+        return share * top.meeting_seconds(self.estimates[-1]) * len(sides) / 2
+
+    @property
+    def seconds(self) -> float:
+        """Of the whole."""
+        sweeps = sum(estimate.seconds for estimate in self.estimates)
+        return sweeps and sweeps + self.meeting_seconds(self.whole)
+
+    @property
+    def plan_bytes(self) -> float:
+        return sum(estimate.plan_bytes for estimate in self.estimates)
+
+    @property
+    def scratch(self) -> float:
+        """The bytes that each thread needs of its own."""
+        meeting = self.estimates[-1].meeting_bytes() if self.width and self.depth else 0
+        return meeting + max(estimate.scratch for estimate in self.estimates)
+
+    @functools.cached_property
+    def shares(self) -> list[NDArray[np.float64]]:
+        """For each half, by level, degree and turn: the share of the layer that can reach it."""
+        return [_shares(it.course.transitions[-SLICED_TURNS:]) for it in self.estimates]
+
+    @functools.cached_property
+    def levels(self) -> list[int]:
+        """In the order in which slices fix them: those that add least work for what they save."""
+
+        def seconds_and_peak(pieces: list[Slice]) -> tuple[float, float]:
+            outlines = (
+                self.outline(it, self.depth) for piece in pieces for it in self.sides(piece)
+            )
+            seconds, peaks = zip(*((it.seconds.sum(), it.peak()) for it in outlines), strict=True)
+            return sum(seconds), max(peaks)
+
+        def waste(level: int) -> tuple[float, int]:
+            work, peak = seconds_and_peak(self.parts(self.whole, level))
+            before, largest = seconds_and_peak([self.whole])
+            gain = max(1e-3, math.log(largest / peak))
+            images = (each.levels[level] for each in self._symmetries)
+            return round(math.log(work / before) / gain, 6), min(filter(None, images), default=0)
+
+        return sorted(range(self.width if self.depth else 0), key=waste)
+
+    def parts(self, piece: Slice, level: int | None = None) -> list[Slice]:
+        """Fix the next level and its images. Parts that are each other's images count as one."""
+        if level is None:
+            level = next(level for level in self.levels if piece.degrees[level] == ANY)
         own = [
             each
             for each in self._symmetries
@@ -121,39 +185,94 @@ class Halves:
         halves.split = self.split._replace(flip=None)
         return halves
 
-    def hardest_pattern(self) -> Slice:
+    @functools.cached_property
+    def hardest(self) -> Slice:
         """A slice that cannot be cut further, with a loose end wherever one can come next."""
-        nodes = np.frombuffer(self._middle, np.int32).reshape(-1, 3)
+        middle = self.estimates[0].course.transitions[-1].target
+        nodes = np.frombuffer(middle, np.int32).reshape(-1, 3)
         node, degrees = len(nodes) - 1, ""
         for level in range(self.width):
             degree = next(d for d in (1, 2 * (level % 2), 0, 2) if nodes[node, d])
             node, degrees = nodes[node, degree], degrees + str(degree)
         return Slice(degrees)
 
-    def _estimate(self, half: Reach, last: bytes) -> Estimate:
-        everything = self._middle if half is self.top else _opposite(self._middle)
-        if half not in self._unsliced:
-            self._unsliced[half] = Estimate(half.plan(everything), self.graph)
-        whole = self._unsliced[half]
-        return whole if last == everything else Estimate(half.plan(last), self.graph, whole.sizes)
-
     @property
-    def _symmetries(self) -> list[Symmetry]:
+    def _symmetries(self) -> list[Relabelling]:
         image, flip = self.split.image, self.split.flip
         keeping: list[Sequence[int | None]] = [range(self.width), *([flip] if flip else [])]
         swapping = [[each[level] for level in image] for each in keeping] if image else []
-        return [*map(Symmetry, keeping), *(Symmetry(each, swaps_halves=True) for each in swapping)]
-
-    def _patterns(self, degrees: str) -> bytes:
-        box = patterns.box([range(3) if degree == ANY else [int(degree)] for degree in degrees])
-        return self._common(self._middle, box)
-
-    def _common(self, one: bytes, other: bytes) -> bytes:
-        """The intersection, as the image under a turn that changes nothing."""
-        fresh = np.array([1] + [0] * self.width, np.uint8)
-        return patterns.image(one, other, np.zeros((1, self.width + 1), np.int8), fresh, False)
+        return [
+            *map(Relabelling, keeping),
+            *(Relabelling(each, swaps_halves=True) for each in swapping),
+        ]
 
 
-def _opposite(diagram: bytes) -> bytes:
-    """The patterns that bring each of these up to degree 2."""
-    return np.frombuffer(diagram, np.int32).reshape(-1, 3)[:, ::-1].tobytes()
+def _shares(transitions: Sequence[Transition]) -> NDArray[np.float64]:
+    width = transitions[-1].width
+    shares = np.ones((width, 3, len(transitions)))
+    places = {level: (level, 0) for level in range(width)}  # on the frontier, and edges to come
+    for depth, (turn, _, target, _) in reversed(list(enumerate(transitions))):
+        marginals = census.marginals(target, len(turn.seen) - 1, END_WEIGHT)
+        for level, (place, edges) in places.items():
+            shares[level, :, depth] = _chances(edges) @ marginals[place]
+        places = {
+            level: (turn.level_before(place + 1), edges + turn.edges_at(place + 1))
+            for level, (place, edges) in places.items()
+            if turn.seen[place + 1]
+        }
+        for level in set(range(width)).difference(places):  # It has no edge yet.
+            shares[level, :, :depth] = np.maximum(shares[level, :, depth, np.newaxis], UNSEEN_SHARE)
+    return shares
+
+
+@functools.cache
+def _chances(edges: int) -> NDArray[np.float64]:
+    """By a vertex's last degree and its degree now: that enough of its edges to come are free."""
+    free = [math.comb(edges, n) * FREE**n * (1 - FREE) ** (edges - n) for n in range(edges + 1)]
+    return np.array(
+        [[sum(free[last - now :]) * (now <= last) for now in range(3)] for last in range(3)]
+    )
+
+
+def choose_halves(graph: CycleGraph, limits: Limits) -> Halves:
+    """The quickest of the splits that there is time to try, in proportion to the count's."""
+    limits.require_for_planning(TURN_BYTES * graph.size / 2)  # a half's, at the least
+    orders = Orders(graph, limits.deadline)
+    promising = orders.promising()
+    width = max(limits.widths(orders, promising[0]))
+    splits = _splits(graph, orders, promising)
+    try:
+        best = Halves(graph, next(splits), limits)
+    except TooWideError:
+        raise limits.too_wide(width) from None
+    spent = _planning_seconds(best)
+    with suppress(LimitError, TooWideError):  # A rival that cannot be planned has just lost.
+        tried = {_signature(best.split, (it.turn for it in best.estimates[0].course.transitions))}
+        while best.seconds <= limits.most_seconds and 2 * best.plan_bytes < limits.allowance.room:
+            spent += LAYER_SECONDS * graph.size
+            patience = min(PLANNING_SHARE * best.seconds, MOST_PLANNING_SECONDS)
+            if spent >= patience or (split := next(splits, None)) is None:
+                break
+            # Many are only images of one that has been tried.
+            if (signature := _signature(split, turns_of(graph, split.top))) not in tried:
+                tried.add(signature)
+                halves = Halves(graph, split, limits)
+                spent += _planning_seconds(halves)
+                best = min(best, halves, key=lambda it: it.seconds)
+    return best
+
+
+def _signature(split: Split, turns: Iterable[Turn]) -> int:
+    return hash((split.image, *map(hash, turns)))
+
+
+def _planning_seconds(halves: Halves) -> float:
+    distinct = {it for estimate in halves.estimates for it in estimate.course.transitions}
+    return 3 * DIAGRAM_BYTE_SECONDS * sum(len(transition.target) for transition in distinct)
+
+
+def _splits(graph: CycleGraph, orders: Orders, promising: list[Vertices]) -> Iterator[Split]:
+    guess = STATE_SECONDS * np.exp(log_cost(orders.widths(promising[0])))
+    if guess + LAYER_SECONDS * graph.size > SPLIT_SECONDS:
+        yield from promising_splits(graph, orders, promising)
+    yield Split(Half(graph.with_apex(promising[0])), Half(()), None)

@@ -4,28 +4,28 @@ import math
 
 from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Vertices
-from knights._run.allowance import ALLOW_MORE
+from knights._run.allowance import ALLOW_MORE, SPARE_BYTES
 from knights._run.machine import show_bytes, show_seconds
-from knights._run.settings import Settings
+from knights._run.settings import Cost, RefusalError, Settings
 from knights._sweep.orders import MAX_WIDTH, Orders
 
 LONGEST_SECONDS = 3 * 3600  # for which "auto" will count in slices
-VERTEX_BYTES = 700  # for its neighbours, and its place in the orders and splits
+VERTEX_BYTES, EDGE_BYTES = 240, 80  # in the lists of neighbours, the orders and the splits
 
-SMALLER = (
-    "Try a board with a shorter side or a smaller graph, "
-    "or look for one tour with find_tour (knights find)"
+WAY_OUT = (
+    "For a figure with an error bar, use approximate_count (knights count --approximate); "
+    "for nearly uniform tours, sample_tours(exact=False) (knights sample --approximate)"
 )
 
 
 class Limits:
     def __init__(self, graph: CycleGraph, settings: Settings, taken: float = 0) -> None:
-        self.graph = graph
-        self.allowance = settings.allowance().less(taken + VERTEX_BYTES * graph.size)
-        self.advice = ALLOW_MORE if self.allowance.is_given else SMALLER
-        self._parallelism, self._worker_memory = settings.parallelism, settings.worker_memory
+        self.graph, self.settings, self.deadline = graph, settings, settings.deadline
+        own = VERTEX_BYTES * graph.size + EDGE_BYTES * len(graph.edges)
+        self.allowance = settings.allowance().less(taken + max(0, own - SPARE_BYTES))
+        self.advice = f"{ALLOW_MORE}. {WAY_OUT}" if self.allowance.is_given else WAY_OUT
         is_asked_for = settings.method == "sweep" or settings.workdir is not None
-        self.most_seconds = math.inf if is_asked_for else LONGEST_SECONDS * self._parallelism
+        self.most_seconds = math.inf if is_asked_for else LONGEST_SECONDS * settings.parallelism
 
     def require_for_planning(self, need: float) -> None:
         self.allowance.require(f"even planning to count the {self.graph.title}", need, self.advice)
@@ -42,27 +42,42 @@ class Limits:
         need = show_bytes(10**digits) if digits < 20 else f"10^{digits:.0f} bytes"
         return LimitError(
             f"counting the {self.graph.title} would need roughly {need} of memory or more, "
-            f"since the sweep's frontier has {width} vertices. {SMALLER}"
+            f"since the sweep's frontier has {width} vertices. {WAY_OUT}"
         )
 
-    def too_large(self, need: float, advice: str) -> LimitError:
-        if need == math.inf:
-            return LimitError(
-                f"counting the {self.graph.title} is past the limits of the sweep. {SMALLER}"
-            )
-        if self._worker_memory:
-            return LimitError(
-                f"counting the {self.graph.title} would need about {show_bytes(need)} of memory, "
-                f"but a worker's thread may use {show_bytes(self._worker_memory)}. {advice}"
-            )
-        return self.allowance.refusal(f"counting the {self.graph.title}", need, advice)
+    def past_the_sweep(self, work: str) -> LimitError:
+        return LimitError(
+            f"{work} the {self.graph.title} is past the limits of the sweep. {WAY_OUT}"
+        )
 
-    def too_long(self, need: float, seconds: float) -> LimitError:
-        return self.too_large(
-            need,
-            f"In slices it would take at least {show_seconds(seconds / self._parallelism)}; "
-            "to start it anyway, ask for method='sweep' (--method sweep) or give a work folder. "
-            + self.advice,
+    def refusal(
+        self, work: str, cost: Cost, advice: str, too_long: float | None = None
+    ) -> RefusalError:
+        """For want of the memory in this `cost`, without which it may just take `too_long`."""
+        if too_long is not None:
+            seconds = show_seconds(too_long / self.settings.parallelism)
+            advice = (
+                f"In slices it would take at least {seconds}; to start it anyway, ask for "
+                f"method='sweep' (--method sweep) or give a work folder. {advice}"
+            )
+        allowed = str(self.allowance)
+        if worker_memory := self.settings.worker_memory:
+            allowed = f"a worker's thread may use {show_bytes(worker_memory)}"
+        need = f"would need about {show_bytes(cost.memory)} of memory"
+        return RefusalError(f"{work} the {self.graph.title} {need}, but {allowed}. {advice}", cost)
+
+    def disk_refusal(self, cost: Cost, free: float) -> RefusalError:
+        return RefusalError(
+            f"counting the {self.graph.title} would need about {show_bytes(cost.disk)} of disk, "
+            f"but {self.settings.workdir} has room for {show_bytes(free)}. "
+            "Free some space, or move the folder to a larger disk",
+            cost,
+        )
+
+    def outgrown(self, advice: str) -> LimitError:
+        allowed = show_bytes(self.settings.worker_memory or self.allowance.total)
+        return LimitError(
+            f"the count outgrew its estimate, and the {allowed} of memory that it may use. {advice}"
         )
 
 

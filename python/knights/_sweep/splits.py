@@ -44,6 +44,15 @@ class Split(NamedTuple):
         top, bottom, *symmetries = frozen(data)
         return cls(Half(*top), Half(*bottom), *symmetries)
 
+    def mirror(self, graph: CycleGraph) -> Vertices:
+        """The image of each vertex and the apex; or if the halves are not swapped, itself."""
+        mirror = np.arange(graph.size + 1, dtype=np.int32)
+        if self.image is not None:
+            ones, others = list(self.top.order), list(self.bottom.order)
+            mirror[ones], mirror[others] = others, ones
+            mirror[list(self.top.separator)] = np.take(self.top.separator, self.image)
+        return mirror
+
 
 class _Cut(NamedTuple):
     log_cost: float
@@ -58,7 +67,7 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
     Where there are two colours, a separator can be made of one, and then has no edges within it.
     """
     symmetries, cuts = list(_symmetries(graph)), []
-    mirrors = symmetries if graph.start is None else []  # Halves cannot share a forced edge.
+    mirrors = [] if graph.forced else symmetries  # Halves cannot share a forced edge.
     ends = np.array(graph.neighbours[graph.apex] if graph.is_open else [], np.int32)
     colours = [] if graph.colours is None else [np.equal(graph.colours, c) for c in (0, 1)]
     for order in through:
@@ -103,10 +112,11 @@ def _symmetries(graph: CycleGraph) -> Iterator[Vertices]:
 
     ends = sorted(graph.neighbours[graph.apex]) if graph.is_open else []
     for image in graph.images():
+        moved = [*image.tolist(), graph.apex]
         if (
             np.array_equal(image[image], np.arange(graph.size))
             and sorted(image[ends].tolist()) == ends
-            and (graph.start is None or image[graph.start] == graph.start)
+            and {(moved[u], moved[v]) for u, v in graph.forced} == graph.forced
             and np.array_equal(codes(image[graph.edges]), codes(graph.edges))
         ):
             yield image

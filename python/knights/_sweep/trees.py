@@ -1,140 +1,191 @@
-"""Several counts whose sweeps begin with the same turns, as a *trunk* and its *branches*.
+"""Graphs whose sweeps begin with the same turns, counted by one sweep.
 
-The trunk keeps every pattern that any later branch needs. Each branch starts from one of the
-trunk's layers, and finishes on its own.
+The shared turns are the *trunk*. Each graph's own last turns, or *tail*, branch off at its depth.
+The trunk keeps every pattern that any later branch needs.
 """
 
-from collections.abc import Iterable
-from contextlib import closing
-from functools import partial
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain, count, islice, repeat, zip_longest
+from typing import NamedTuple, Self
 
+from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Vertices
-from knights._run.allowance import ALLOW_MORE
-from knights._run.progress import Report, part_of
+from knights._run.progress import Report, spending
 from knights._run.settings import Settings
-from knights._sweep.dispatch import Dispatcher
-from knights._sweep.estimate import LAYER_SLACK, Estimate
+from knights._sweep import IrregularError
+from knights._sweep.advance import FIRST_STORE, advance
+from knights._sweep.crew import Crew, thread_bytes
+from knights._sweep.estimate import Course, Estimate
 from knights._sweep.limits import Limits
-from knights._sweep.passes import Pass
-from knights._sweep.plan import CUTTING, TURN_BYTES, Plan, Reach
-from knights._sweep.run import run_passes, stored_layer
-from knights._sweep.store import MemoryStore
-from knights._sweep.turns import Half, Turn, stars_of, turns_of
+from knights._sweep.orders import Orders, log_cost
+from knights._sweep.plan import NO_PATTERNS, TURN_BYTES, Reach, TooWideError, Transition, pruned
+from knights._sweep.turns import Half, Turn, turns_of
 
-
-class Branch(NamedTuple):
-    depth: int  # how many of the trunk's turns it shares: at least one
-    turns: tuple[Turn, ...]  # its own: at least one
+# A board's colours and folds come round again after a few columns, so the first lengths of a strip
+# show all that can differ from one to the next.
+CHECKED = 8
 
 
 class Shape(NamedTuple):
-    graph: CycleGraph  # of the longest branch, which the trunk follows
     trunk: list[Turn]
-    branches: list[Branch]
+    branches: list[tuple[int, list[Turn]]]  # the depth and the tail of each, from the shallowest
 
 
-def alike_graphs(
-    last: CycleGraph, graphs: Iterable[CycleGraph], order: Vertices, limits: Limits
-) -> Shape | None:
-    """For graphs that differ only at the apex. The `last` keeps longest to what the others do."""
-    seen: dict[Turn, Turn] = {}
+class Grove:
+    """Several trees that are swept by turns, and so share their threads and memory."""
 
-    def turns_for(graph: CycleGraph) -> list[Turn]:
-        return [seen.setdefault(it, it) for it in turns_of(graph, Half(graph.with_apex(order)))]
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._all = settings, list[Tree]()
+        self._crew = Crew(settings.threads, settings.deadline)
+        self.is_felled, self.fits = False, True  # If it does not, its first branches may.
+        self.memory = 0.0
 
-    limits.require_for_planning(TURN_BYTES * last.size)
-    trunk, branches = turns_for(last), []
-    held = len(trunk)
-    for turns in map(turns_for, graphs):
-        pairs = enumerate(zip(turns, trunk, strict=False))
-        depth = next((depth for depth, (own, shared) in pairs if own != shared), len(turns) - 1)
-        branches.append(Branch(depth, tuple(turns[depth:])))
-        held += len(turns) - depth
-        limits.require_for_planning(TURN_BYTES * held)
-    return Shape(last, trunk, branches) if all(depth for depth, _ in branches) else None
+    def __enter__(self) -> Self:
+        return self
 
+    def __exit__(self, *exception: object) -> None:
+        self.fell()
 
-def shortened(graph: CycleGraph, order: Vertices, period: int, ending: int, count: int) -> Shape:
-    """The graph, and those that lack 1 to `count` - 1 periods before its last `ending` vertices.
+    @property
+    def seconds(self) -> float:
+        return sum(sum(tree.seconds) for tree in self._all)
 
-    The graph must repeat, with that period of vertices, throughout what is left out.
-    """
-    half = Half(graph.with_apex(order))
-    trunk = list(turns_of(graph, half))
-    turns = [len(list(own)) for _, own in groupby(stars_of(graph, half), lambda star: star.vertex)]
-    body = graph.size - ending
-    depth, step = sum(turns[:body]), sum(turns[body - period : body])
-    tail = tuple(trunk[depth:])
-    return Shape(graph, trunk, [Branch(depth - step * cut, tail) for cut in range(count)][::-1])
+    def plant(self, last: CycleGraph, shape: Callable[[Limits], Shape]) -> "Tree":
+        """`last` is the graph of the deepest branch."""
+        limits = Limits(last, self._settings, sum(it.plan_bytes for it in self._all))
+        limits.require_for_planning(TURN_BYTES * last.size)
+        self._all.append(tree := Tree(last, shape(limits), limits, self._crew))
+        allowed, crew = limits.allowance.room - tree.plan_bytes, self._crew
+        each = thread_bytes(max(it.scratch for it in self._all), allowed)
+        if each >= allowed:
+            raise limits.outgrown(limits.advice)
+        layers = sum(it.memory for it in self._all)
+        crew.threads = max(1, min(crew.threads, int(max(allowed - layers, allowed / 4) / each)))
+        crew.tools.arena.room = allowed - crew.threads * each
+        self.fits = layers <= crew.tools.arena.room
+        self.memory = limits.allowance.total_for(tree.plan_bytes + crew.threads * each + layers)
+        return tree
+
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """If this fails, what it planted is forgotten."""
+        before = len(self._all)
+        try:
+            yield
+        except LimitError:
+            del self._all[before:]
+            raise
+
+    def fell(self) -> None:
+        self.is_felled = True
+        self._crew.close()
+        for tree in self._all:
+            tree.store.discard()
 
 
 class Tree:
-    """Its branches must be counted in order of depth."""
+    def __init__(self, graph: CycleGraph, shape: Shape, limits: Limits, crew: Crew) -> None:
+        deadline, reach = limits.deadline, Reach(limits.deadline, limits.require_for_planning)
+        self._depths = [depth for depth, _ in shape.branches]
+        known: dict[tuple[Transition, int], list[Transition]] = {}  # A strip's tails repeat.
+        try:
+            trunk = reach.follow(shape.trunk)
+            for depth, tail in shape.branches:
+                if (key := (trunk[depth - 1], id(tail))) not in known:
+                    own = reach.follow(tail, trunk[depth - 1])
+                    known[key] = pruned(own, own[-1].target, deadline)
+        except TooWideError:
+            raise limits.past_the_sweep("counting") from None
+        self._tails = [known[trunk[depth - 1], id(tail)] for depth, tail in shape.branches]
+        forks = [(it, tail) for it, tail in zip(self._depths, self._tails, strict=True) if tail]
+        needs = [(depth, tail[0].source) for depth, tail in forks]
+        trunk = pruned(trunk[: needs[-1][0] if needs else 0], NO_PATTERNS, deadline, also=needs)
+        estimate = Estimate(trunk, graph)
+        self._trunk, self._tours_each, self._crew = estimate.course, graph.tours_each, crew
+        self.store, self._depth = FIRST_STORE, 0
 
-    def __init__(self, shape: Shape, settings: Settings, taken: float) -> None:
-        """`taken` is the memory of the trees that are planned already."""
-        limits = Limits(shape.graph, settings, taken)
-        self.allowance = limits.allowance
-        reach = Reach(shape.trunk, settings.deadline, limits.require_for_planning)
-        trunk, plans = reach.plan_tree(shape.branches)
-        self._trunk = Estimate(trunk, shape.graph)
-        self._branches = [
-            None if plan is None else Estimate(plan, shape.graph, self._trunk.sizes)
-            for plan in plans
-        ]
-        self._threads = threads = settings.threads
-        every = [self._trunk, *filter(None, self._branches)]
-        together = Plan([it for each in every for it in each.plan.transitions], CUTTING)
-        self._overhead = together.bytes + threads * max(each.scratch for each in every)
-        held = [self._trunk.held(threads) if trunk.transitions else 0]
-        held += [LAYER_SLACK * each.sizes.layers[0] + each.held(threads) for each in every[1:]]
-        self.memory = self._overhead + max(held)
+        self._models: dict[int, tuple[Course, float]] = {}  # with the bytes of their forks
+        self.plan_bytes, self.scratch = estimate.plan_bytes, estimate.scratch
+        for depth, own in reversed(forks):
+            if id(own) not in self._models:
+                model = Estimate(own, graph, estimate, depth)
+                self._models[id(own)] = model.course, self._trunk.bytes[depth - 1]
+                self.scratch = max(self.scratch, model.scratch)
+        self.memory, self.seconds, done = self._trunk.peak(), [0.0] * len(self._depths), 0
+        for number, depth in enumerate(self._depths):
+            if self._tails[number]:
+                onward, branch = self._trunk.part(done, done := depth), self._branch(number)
+                self.memory = max(self.memory, self._trunk.bytes[depth - 1] + branch.peak())
+                self.seconds[number] = float(onward.seconds.sum() + branch.seconds.sum())
 
-        self.seconds: list[float] = []  # for each branch, and the trunk that leads up to it
-        depth = 0
-        for (own_depth, _), branch in zip(shape.branches, self._branches, strict=True):
-            self.seconds.append(0)
-            if branch is not None:
-                own = self._trunk.layer_seconds[depth:own_depth] + branch.layer_seconds[1:]
-                self.seconds[-1], depth = sum(own), own_depth
-
-        self._depth = 0
-        self._dispatcher = Dispatcher(threads, None, settings.deadline)
-        self._store = self._new_store(0)
-        self.is_closed = False
-
-    def count(self, index: int, report: Report) -> int:
-        """The cycles of one branch."""
-        if (branch := self._branches[index]) is None:
+    def count(self, number: int, report: Report) -> int:
+        """The tours of a branch. They must be asked for in order."""
+        assert self._depths[number] >= self._depth
+        if not self._tails[number]:
             return 0
-        plan, trunk = branch.plan, self._trunk
-        share = 1 - sum(branch.layer_seconds[1:]) / self.seconds[index]
-        self._sweep(trunk, self._depth, plan.skipped + 1, self._store, part_of(report, 0, share))
-        self._depth = plan.skipped + 1
-        # The branch's store takes the borrowed layer off its books, but the trunk holds on to it.
-        with closing(self._new_store(2 * self._store.held)) as store:
-            store.borrow(
-                self._store, zip(trunk.plan.chunks(self._depth), plan.chunks(1), strict=True)
-            )
-            last = len(plan.transitions)
-            self._sweep(branch, 1, last, store, part_of(report, share, 1))
-            return stored_layer(plan, last, store, self._dispatcher).count(0, 0)
+        crew, spend = self._crew, spending(report, self.seconds[number])
+        onward = self._trunk.part(self._depth, self._depths[number])
+        self.store = advance(crew, self.store, onward, spend, keeps_source=False)
+        self._depth = self._depths[number]
+        last = advance(crew, self.store, self._branch(number), spend)
+        return self._tours_each * last.layer(crew.tools).count(0, 0)
 
-    def close(self) -> None:
-        self.is_closed = True
-        self._branches.clear()
-        self._store.close()
-        self._dispatcher.close()
+    def _branch(self, number: int) -> Course:
+        """Where a tail recurs, its layers grow as the trunk's do."""
+        tail, fork = self._tails[number], self._depths[number] - 1
+        model, its_fork = self._models[id(tail)]
+        first = tail[0]._replace(source=self._trunk.transitions[fork].target)
+        scale = self._trunk.bytes[fork] / its_fork
+        return Course([first, *tail[1:]], scale * model.bytes, scale * model.seconds)
 
-    def _new_store(self, taken: float) -> MemoryStore:
-        enforce = partial(self.allowance.enforce, ALLOW_MORE, self._threads * self._trunk.chunk)
-        return MemoryStore(self.allowance.room - self._overhead - taken, enforce)
 
-    def _sweep(
-        self, part: Estimate, base: int, last: int, store: MemoryStore, report: Report
-    ) -> None:
-        todo = (Pass(layer, layer + 1, part.plan.tasks(layer + 1)) for layer in range(base, last))
-        seconds = part.layer_seconds[base:last]
-        run_passes(part.plan, todo, store, self._dispatcher, seconds, report, base)
+def by_start(graphs: Sequence[CycleGraph], order: Vertices, limits: Limits) -> Shape:
+    """Graphs that differ only in their start, which comes later in the order for each."""
+    limits.require_for_planning(TURN_BYTES * graphs[0].size * len(graphs))
+    every = [list(_turns(graph, order)) for graph in graphs]
+    depths = [_shared_depth(turns, every[-1]) for turns in every]
+    if not depths[0] or depths != sorted(depths):
+        raise IrregularError
+    return Shape(every[-1], [(it, turns[it:]) for it, turns in zip(depths, every, strict=True)])
+
+
+def checked_members(members: int) -> list[int]:
+    return sorted({*range(min(members, CHECKED)), members - 1})
+
+
+def by_length(graph_of: Callable[[int], CycleGraph], members: int, limits: Limits) -> Shape:
+    """So many `members`, whose turns are a head, a stretch ever more times, and a tail."""
+    longest, orders = limits.graph, Orders(limits.graph, limits.deadline)
+    if not (costs := [log_cost(orders.widths(order)) for order in longest.orders()]):
+        raise IrregularError
+    chosen = costs.index(min(costs))
+
+    def turns_of_member(member: int) -> Iterator[Turn]:
+        graph = longest if member == members - 1 else graph_of(member)
+        order = next(islice(graph.orders(), chosen, None), None)
+        if order is None or graph.tours_each != longest.tours_each:
+            raise IrregularError
+        limits.widths(Orders(graph, limits.deadline), order)  # It refuses what is too wide.
+        return _turns(graph, order)
+
+    first, second = list(turns_of_member(0)), list(turns_of_member(1))
+    depth = _shared_depth(first, second)
+    head, tail = first[:depth], first[depth:]
+    stretch = second[depth : len(second) - len(tail)]
+    for member in checked_members(members)[1:]:
+        pairs = zip_longest(turns_of_member(member), chain(head, *repeat(stretch, member), tail))
+        if not (head and stretch and all(one == other for one, other in pairs)):
+            raise IrregularError
+    branches = [(depth + member * len(stretch), tail) for member in range(members)]
+    return Shape(head + stretch * (members - 1), branches)
+
+
+def _turns(graph: CycleGraph, order: Vertices) -> Iterator[Turn]:
+    return turns_of(graph, Half(graph.with_apex(order)))
+
+
+def _shared_depth(own: list[Turn], trunk: list[Turn]) -> int:
+    """A tail has at least one turn."""
+    pairs = zip(count(), own[:-1], trunk, strict=False)
+    return next((depth for depth, one, other in pairs if one != other), len(own) - 1)

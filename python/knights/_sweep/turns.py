@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +36,18 @@ class Turn(NamedTuple):
     seen: tuple[int, ...]  # the highest degree that each level can have beforehand
     centre: int  # the level of the star's vertex
     others: tuple[int, ...]  # the levels to which it has edges
-    forced: int | None  # the one of those that it must take
+    forced: frozenset[int]  # those of them that it must take
     is_shared: bool
-    degree: int  # of the vertex that leaves, not counting the apex; for the estimate
+    # For the estimate, and with no edge to the apex:
+    crossing: int  # how many more edges reach the frontier afterwards
+    degree: int  # of the vertex that leaves
+
+    def level_before(self, level: int) -> int:
+        """Its place on the frontier beforehand, if it was there."""
+        return level - self.seen[:level].count(0)
+
+    def edges_at(self, level: int) -> int:
+        return len(self.others) if level == self.centre else self.others.count(level)
 
 
 def stars_of(graph: CycleGraph, half: Half) -> Iterator[Star]:
@@ -72,23 +81,27 @@ def _stars_at(vertex: int, others: list[int], leaves: bool) -> Iterator[Star]:
 
 
 def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
-    place, stars = _places(half), list(stars_of(graph, half))
-    must_join = {graph.start: graph.apex, graph.apex: graph.start}
+    place = _places(half)
     seen: dict[int, int] = {}  # by place
-    for star in stars:
+    for star, following in pairwise(chain(stars_of(graph, half), [None])):
+        assert star is not None
         vertex, centre, others = star.vertex, place[star.vertex], [place[u] for u in star.others]
         levels = {centre, *seen, *others}
-        if star is stars[-1]:  # Even a vertex that this half never touches has a level.
+        if following is None:  # Even a vertex that this half never touches has a level.
             levels.update(map(place.__getitem__, half.separator))
         ordered = sorted(levels if star.leaves else {-1, *levels})
-        forced = must_join.get(vertex)
+        degree, edges = (
+            sum(graph.apex not in (vertex, other) for other in each)
+            for each in (graph.neighbours[vertex], star.others)
+        )
         yield Turn(
             tuple([seen.get(level, 0) for level in ordered]),
             ordered.index(centre),
             tuple([ordered.index(other) for other in others]),
-            ordered.index(place[forced]) if forced is not None and forced in star.others else None,
+            frozenset(ordered.index(place[u]) for u in star.others if (vertex, u) in graph.forced),
             star.is_shared,
-            star.leaves * sum(other < graph.size for other in graph.neighbours[vertex]),
+            edges + (edges - degree) * star.leaves,
+            degree * star.leaves,
         )
         for other in others:
             seen[other] = 2 if other in seen else 1
@@ -110,7 +123,7 @@ def choices_of(turn: Turn) -> list[tuple[int, ...]]:
         for count in range(fewest, 3)
         for edges in combinations(range(len(turn.others)), count)
         if len(levels := {turn.others[edge] for edge in edges}) == count  # Not two parallel ones.
-        and (turn.forced is None or turn.forced in levels)
+        and turn.forced <= levels
     ]
 
 

@@ -1,8 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t
 
-from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.moves cimport Moves, Slots
+from knightcore.backtrack.moves cimport Arena, Moves, Slots
 
 
 # The last two slots stand for edges to the apex, so a graph whose moves fill them is not pruned.

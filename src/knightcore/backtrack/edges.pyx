@@ -15,8 +15,7 @@ prune their search for Hamiltonian cycles in the same way.
 cimport cython
 from libc.stdint cimport int32_t
 
-from knightcore.backtrack.arena cimport Arena
-from knightcore.backtrack.moves cimport NO_SLOT, Moves, Slots, only
+from knightcore.backtrack.moves cimport NO_SLOT, Arena, Moves, Slots, only
 from knightcore.portable cimport lowest_bit
 
 

@@ -1,9 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from knightcore.backtrack.arena cimport Arena
 from knightcore.backtrack.edges cimport Edges
-from knightcore.backtrack.moves cimport Moves
+from knightcore.backtrack.moves cimport Arena, Moves, Slots
 
 
 cdef enum:
@@ -34,8 +33,10 @@ cdef class Endgame:
     cdef Arena arena
     cdef Moves moves
     cdef Edges edges
+    cdef const Slots* required  # by vertex; its owner points this at them
     cdef uint32_t* bit  # by vertex; all 0 between counts
     cdef uint32_t attacks[ENDGAME_SIZE]  # by bit position
+    cdef uint32_t partners[ENDGAME_SIZE]  # those of them to which an edge is required
     cdef Memo* memos
     cdef int64_t game  # a serial number, as each count gives the bits another meaning
     cdef int64_t work  # moves made so far
@@ -43,4 +44,4 @@ cdef class Endgame:
     cdef int64_t count(self, int32_t top, const int32_t* vertices, int32_t count) noexcept nogil
 
     cdef int64_t _play(self, Position at) noexcept nogil
-    cdef inline uint32_t _neighbours(self, int32_t vertex) noexcept nogil
+    cdef inline uint32_t _bits(self, int32_t vertex, Slots slots) noexcept nogil

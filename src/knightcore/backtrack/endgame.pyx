@@ -8,9 +8,8 @@ Different paths often come to the same junction, so a small table of fixed size 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from knightcore.backtrack.arena cimport Arena
 from knightcore.backtrack.edges cimport END_EDGE, MOVE_EDGES, Edges
-from knightcore.backtrack.moves cimport Moves, Slots
+from knightcore.backtrack.moves cimport Arena, Moves, Slots
 from knightcore.portable cimport count_bits, lowest_bit
 
 
@@ -77,23 +76,25 @@ cdef class Endgame:
     cdef int64_t count(self, int32_t top, const int32_t* vertices, int32_t count) noexcept nogil:
         """The paths from `top` through all of `vertices` to an end, by edges that are possible."""
         cdef Position at = Position(0, 0, 0, 0, 0, 0, 0)
-        cdef int32_t place
+        cdef int32_t place, vertex
         cdef uint32_t neighbours, most = 0, edge_ends = 0
         for place in range(count):
             self.bit[vertices[place]] = <uint32_t>1 << place
         for place in range(count):
-            self.attacks[place] = self._neighbours(vertices[place])
+            vertex = vertices[place]
+            self.attacks[place] = self._bits(vertex, self.edges.sites[vertex].possible)
+            self.partners[place] = self._bits(vertex, self.required[vertex])
             neighbours = count_bits(self.attacks[place])
             most = max(most, neighbours)
             edge_ends += neighbours
             at.unvisited |= <uint32_t>1 << place
-            if self.edges.sites[vertices[place]].possible & END_EDGE:
+            if self.edges.sites[vertex].possible & END_EDGE:
                 at.ends |= <uint32_t>1 << place
             at.ones |= (neighbours & 1) << place
             at.twos |= (neighbours >> 1 & 1) << place
             at.fours |= (neighbours >> 2 & 1) << place
             at.eights |= (neighbours >> 3) << place
-        find_moves(&at, self._neighbours(top))
+        find_moves(&at, self._bits(top, self.edges.sites[top].possible))
         for place in range(count):
             self.bit[vertices[place]] = 0
         if most > MOST_NEIGHBOURS or edge_ends > 2 * <uint32_t>(count + MOST_SPARE_EDGES):
@@ -106,7 +107,7 @@ cdef class Endgame:
         cdef Junction junctions[ENDGAME_SIZE]
         cdef Junction* junction
         cdef Memo* memo
-        cdef uint32_t attacked
+        cdef uint32_t attacked, owed
         cdef int place, depth = 0
         cdef int64_t tours = 0, work = 0, game = self.game
         while True:
@@ -137,12 +138,16 @@ cdef class Endgame:
             attacked = self.attacks[place] & at.unvisited
             lose_neighbour(&at, attacked)
             tours += (at.unvisited == 0) & (at.ends >> place & 1)
+            owed = self.partners[place] & at.unvisited
+            if owed:  # a required move comes next, and two cannot
+                attacked = 0 if without_lowest(owed) else owed
             find_moves(&at, attacked)
             work += 1
 
-    cdef inline uint32_t _neighbours(self, int32_t vertex) noexcept nogil:
-        cdef Slots slots = self.edges.sites[vertex].possible & MOVE_EDGES
+    cdef inline uint32_t _bits(self, int32_t vertex, Slots slots) noexcept nogil:
+        """The unvisited vertices to which these moves lead."""
         cdef uint32_t neighbours = 0
+        slots &= MOVE_EDGES
         while slots:
             neighbours |= self.bit[self.moves.target[vertex * self.moves.width + lowest_bit(slots)]]
             slots &= slots - 1

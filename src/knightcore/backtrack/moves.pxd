@@ -1,8 +1,6 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
-from knightcore.backtrack.arena cimport Arena
-
 ctypedef uint64_t Slots  # a set of moves from one vertex, with a bit for each slot
 
 
@@ -14,6 +12,14 @@ cdef enum:
 
 cdef inline Slots only(int slot) noexcept nogil:
     return <Slots>1 << slot
+
+
+@cython.final
+cdef class Arena:
+    cdef tuple arrays  # the newest large one, and a pair like this for the rest
+    cdef void* newest
+
+    cdef void* zeros(self, size_t count, size_t itemsize) except NULL
 
 
 @cython.final

@@ -4,6 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 @final
+class Arena: ...
+
+@final
 class Moves:
     def __new__(
         cls,

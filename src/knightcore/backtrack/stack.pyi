@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import final
 
 import numpy as np
@@ -13,6 +14,7 @@ class Stack:
         *,
         end: int,
         clues: dict[int, int],
+        required: Collection[tuple[int, int]],
         closed: bool,
         one_way: bool,
         warnsdorff: bool,

@@ -2,7 +2,7 @@
 
 A *step* is one push or one pop. What the search does next depends only on the path and on the
 moves tried at each depth, so it can stop after any step and be rebuilt by replaying them.
-`knights._fallback.backtrack.stack` takes exactly the same steps in Python.
+`knights._fallback.backtrack` takes exactly the same steps in Python.
 
 Pruning has two tiers. Every push goes through `edges`, which is cheap. Before the search tries a
 second move from a vertex it makes a `survey`, which is dear, but spares it from working through
@@ -14,10 +14,9 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
-from knightcore.backtrack.arena cimport Arena
 from knightcore.backtrack.edges cimport END_EDGE, END_SLOT, MOVE_EDGES, START_EDGE, Edges, Mark
 from knightcore.backtrack.endgame cimport ENDGAME_SIZE, TOO_DENSE, Endgame
-from knightcore.backtrack.moves cimport MOST_SLOTS, NO_SLOT, NO_VERTEX, Moves, Slots, only
+from knightcore.backtrack.moves cimport MOST_SLOTS, NO_SLOT, NO_VERTEX, Arena, Moves, Slots, only
 from knightcore.backtrack.survey cimport FEWEST_SURVEYED, Survey
 from knightcore.portable cimport lowest_bit
 
@@ -31,8 +30,9 @@ cdef class Stack:
     """One search. Only one thread may use it at a time.
 
     `end` is the last vertex, or -1, and `clues` maps the steps between the first and the last to
-    vertices. `one_way` keeps the tours whose second vertex is below their last. `warnsdorff` tries
-    the moves with the fewest onward moves first, and leaves ties as `moves` has them.
+    vertices. A tour uses each edge in `required`, perhaps as the move that closes it. `one_way`
+    keeps the tours whose second vertex is below their last. `warnsdorff` tries the moves with the
+    fewest onward moves first, and leaves ties as `moves` has them.
     """
 
     cdef Arena arena
@@ -51,6 +51,7 @@ cdef class Stack:
     # By vertex.
     cdef int8_t* visited
     cdef int32_t* clue_step  # or 0
+    cdef Slots* required
 
     # By depth, from 1.
     cdef int32_t* vertex
@@ -68,12 +69,13 @@ cdef class Stack:
         *,
         int32_t end,
         dict clues not None,
+        required not None,
         bint closed,
         bint one_way,
         bint warnsdorff,
         bint prune,
     ):
-        cdef int32_t step, vertex, depths = moves.size + 2
+        cdef int32_t step, vertex, other, depths = moves.size + 2
         self.graph = moves
         self.end = end
         self.closed = closed
@@ -86,6 +88,7 @@ cdef class Stack:
         self.arena = Arena()
         self.visited = <int8_t*>self.arena.zeros(moves.size, sizeof(int8_t))
         self.clue_step = <int32_t*>self.arena.zeros(moves.size, sizeof(int32_t))
+        self.required = <Slots*>self.arena.zeros(moves.size, sizeof(Slots))
         self.vertex = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
         self.clue_vertex = <int32_t*>self.arena.zeros(depths, sizeof(int32_t))
         self.slot = <int8_t*>self.arena.zeros(depths, sizeof(int8_t))
@@ -99,11 +102,16 @@ cdef class Stack:
         for step, vertex in clues.items():
             self.clue_vertex[step] = vertex
             self.clue_step[vertex] = step
+        for vertex, other in required:
+            self.required[vertex] |= only(moves.slot_towards(vertex, other))
+            self.required[other] |= only(moves.slot_towards(other, vertex))
         self.edges = Edges(moves)
         self.survey = Survey(moves, self.edges, self.has_clues)
         self.survey.attach(self.visited, self.clue_step, self.clue_vertex)
         self.endgame = Endgame(moves, self.edges)
-        last_given = max(clues, default=1 + one_way)  # the endgame knows no steps
+        self.endgame.required = self.required
+        # The endgame knows no steps, nor what the first move says of the last.
+        last_given = max(clues, default=1 + (one_way or (closed and len(required) > 0)))
         self.endgame_depth = max(moves.size - ENDGAME_SIZE, last_given)
 
     @property
@@ -286,7 +294,7 @@ cdef class Stack:
         return onward
 
     cdef Slots _legal_slots(self) noexcept nogil:
-        """The moves from the top to an unvisited vertex that break no clue."""
+        """The moves from the top to an unvisited vertex that break no rule."""
         cdef int32_t target, top = self.vertex[self.depth]
         cdef int32_t wanted = self.clue_vertex[self.depth + 1]
         cdef Slots slots = 0
@@ -296,16 +304,33 @@ cdef class Stack:
             target = self.graph.target[top * self.graph.width + slot]
             fits = self.clue_step[target] == 0 if wanted == NO_VERTEX else target == wanted
             slots |= <Slots>(fits & (self.visited[target] == 0)) << slot
-        return slots
+        return slots & self._keeping_required(top) if self.required[top] else slots
+
+    cdef Slots _keeping_required(self, int32_t top) noexcept nogil:
+        """A required move that is yet to be made comes next, unless it can close the tour."""
+        cdef Slots owed = self.required[top]
+        cdef int slot
+        for slot in range(self.graph.degree[top]):
+            if self.visited[self.graph.target[top * self.graph.width + slot]]:
+                owed &= ~only(slot)
+        if not owed or (self.closed and self.depth == 1):
+            return ~<Slots>0
+        return 0 if owed & (owed - 1) else owed
+
+    cdef inline Slots _owed_at_start(self) noexcept nogil:
+        """The start's required moves but for the first, which are left to close the tour."""
+        return self.required[self.vertex[1]] & ~only(self.slot[1]) if self.closed else 0
 
     cdef inline bint _holds_tour(self) noexcept nogil:
         if self.depth != self.graph.size:
             return False
         if self.prune:
             return self.depth < self.dead_depth
-        return self._may_end_on(self.vertex[self.depth]) and (
-            not self.one_way or self.vertex[2] < self.vertex[self.depth]
-        )
+        cdef int32_t last = self.vertex[self.depth]
+        if not self._may_end_on(last) or (self.one_way and self.vertex[2] > last):
+            return False
+        cdef Slots owed = self._owed_at_start()
+        return not owed or owed == only(self.graph.slot_towards(self.vertex[1], last))
 
     cdef bint _may_end_on(self, int32_t vertex) noexcept nogil:
         if self.end != NO_VERTEX and vertex != self.end:
@@ -364,9 +389,10 @@ cdef class Stack:
     # Telling `edges` what is known
 
     cdef bint _begin_edges(self, int32_t start) noexcept nogil:
-        """Draw what follows from the start, the ends and the clues. False if no tour is left."""
+        """Draw what follows from all that is asked of a tour. False if none is left."""
         cdef int32_t vertex, step, last = self.graph.size
         cdef int slot
+        cdef Slots owed
         cdef int32_t like_start = self.graph.vertices_of_colour[self.graph.colour[start]]
         if self.graph.is_bipartite and like_start != (last + 1) // 2:
             return False
@@ -385,6 +411,15 @@ cdef class Stack:
                 slot = self.graph.slot_towards(vertex, self.clue_vertex[step + 1])
                 if slot == NO_SLOT or not self.edges.follow(vertex, slot):
                     return False
+        for vertex in range(self.graph.size):
+            owed = 0 if self.closed and vertex == start else self.required[vertex]
+            while owed:
+                slot = lowest_bit(owed)
+                owed &= owed - 1
+                if self.closed and self.graph.target[vertex * self.graph.width + slot] == start:
+                    continue  # It may be the first move or the last.
+                if not self.edges.follow(vertex, slot):
+                    return False
         return True
 
     cdef inline bint _colour_fits(self, int32_t vertex, int32_t step) noexcept nogil:
@@ -394,15 +429,22 @@ cdef class Stack:
 
     cdef inline bint _extend_edges(self, int32_t origin, int slot) noexcept nogil:
         """Draw what follows from the move just pushed. False if no tour is left."""
-        if self.one_way and self.depth == 2 and not self._end_above(self.vertex[2]):
+        if self.depth == 2 and not self._narrow_ends(self.vertex[2]):
             return False
         if self.edges.sites[origin].chosen & only(slot):
             return True
         return self.edges.follow(origin, slot)
 
-    cdef bint _end_above(self, int32_t second) noexcept nogil:
+    cdef bint _narrow_ends(self, int32_t second) noexcept nogil:
+        """Draw what the first move says of the last. False if no tour is left."""
+        cdef int32_t* targets = &self.graph.target[self.vertex[1] * self.graph.width]
+        cdef Slots owed = self._owed_at_start()
         cdef int32_t vertex
-        for vertex in range(second + 1):
+        if owed & (owed - 1):
+            return False
+        if owed and not self.edges.follow(targets[lowest_bit(owed)], END_SLOT):
+            return False
+        for vertex in range(second + 1 if self.one_way else 0):
             if self.edges.sites[vertex].chosen & END_EDGE:
                 return False
             if self.edges.sites[vertex].possible & END_EDGE:

@@ -1,5 +1,7 @@
-"""Its functions are all C functions, which `gather` calls."""
-
-__pyx_capi__: dict[str, object]
+from typing import final
 
 BITS_PER_LIMB: int
+RANKS_PER_LISTED_COUNT: int
+
+@final
+class Adder: ...

@@ -6,6 +6,7 @@ cdef struct Buffer:
     # Memory that grows on demand. A zeroed Buffer is empty; its owner frees `data`.
     char* data
     size_t capacity
+    size_t size  # of what `extend` has given out
 
 
 cdef inline int reserve(Buffer* buffer, size_t size) except -1 nogil:
@@ -23,8 +24,15 @@ cdef inline int reserve(Buffer* buffer, size_t size) except -1 nogil:
     return 0
 
 
+cdef inline char* extend(Buffer* buffer, size_t size) except NULL nogil:
+    """Add `size` bytes, and return where they start."""
+    if buffer.size + size >= buffer.capacity:
+        reserve(buffer, buffer.size + size + 1)
+    buffer.size += size
+    return buffer.data + buffer.size - size
+
+
 cdef inline void* allocate(size_t size) except NULL nogil:
     """Zeroed memory for the caller to free."""
-    cdef Buffer buffer = Buffer(NULL, 0)
-    reserve(&buffer, max(size, <size_t>1))
-    return memset(buffer.data, 0, size)
+    cdef Buffer buffer = Buffer(NULL, 0, 0)
+    return memset(extend(&buffer, size), 0, size)

@@ -63,3 +63,29 @@ cdef class Census:
                 break
             node, ends = below, ends + (degree == 1)
         return index
+
+
+def marginals(bytes diagram not None, int levels, double end_weight):
+    """For each level and degree, its share of the patterns, with that weight for each loose end."""
+    import numpy as np
+
+    cdef const Node* nodes = nodes_of(diagram)
+    cdef int32_t node, child, root = root_of(diagram)
+    cdef double[::1] below = np.zeros(root + 1), above = np.zeros(root + 1)
+    cdef int32_t[::1] level_of = np.zeros(root + 1, np.int32)
+    cdef double[3] weights = [1, end_weight, 1]
+    cdef int degree
+    result = np.zeros((levels, 3))
+    cdef double[:, ::1] shares = result
+    below[ACCEPT] = 1
+    for node in range(ACCEPT + 1, root + 1):
+        for degree in range(3):
+            below[node] += weights[degree] * below[nodes[node].children[degree]]
+    above[root] = 1 / below[root]
+    for node in range(root, ACCEPT, -1):
+        for degree in range(3):
+            child = nodes[node].children[degree]
+            above[child] += weights[degree] * above[node]
+            shares[level_of[node], degree] += weights[degree] * above[node] * below[child]
+            level_of[child] = level_of[node] + 1
+    return result

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
+from knightcore.portable cimport bit_length
 from knightcore.sweep.buffers cimport Buffer
 from knightcore.sweep.pairings cimport Maps
 
@@ -24,7 +25,7 @@ cdef extern from "sweep/lanes_types.h" nogil:
         int lanes
         void (*load)(uint32_t*, size_t, const Run*, int, int, const uint16_t*) noexcept nogil
         void (*meet)(
-            int, uint32_t*, const uint32_t*, size_t, size_t, const uint16_t* const*, uint64_t*
+            int, uint32_t*, uint32_t*, size_t, size_t, const uint16_t**, uint64_t*
         ) noexcept nogil
 
 
@@ -47,12 +48,22 @@ cdef class Lanes:
     cdef uint16_t* reversals[7]
     cdef Buffer rows, sums
 
+    cdef void reset(self, bint reversed) noexcept
     cdef int add(
         self, int ends, Run one, size_t lent, Run other, uint64_t* total, uint32_t weight
     ) except -1 nogil
     cdef int flush(self) except -1 nogil
     cdef int run(self, int ends, bint in_digits) except -1 nogil
     cdef int prepare(self, int ends) except -1 nogil
+
+
+cdef inline uint32_t growth(int ends) noexcept nogil:
+    """The bits of how many pairings make one cycle with any given one: 2 * 4 * ... * (ends - 2)."""
+    cdef uint64_t count = 1
+    while ends > 2:
+        ends -= 2
+        count *= ends
+    return bit_length(count - 1)
 
 
 cdef inline size_t digit_count(uint32_t bits) noexcept nogil:

@@ -10,9 +10,10 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from knightcore.portable cimport bit_length
+from knightcore.sweep.blocks cimport LIMB_BITS, limb_count
 from knightcore.sweep.buffers cimport allocate, reserve
 from knightcore.sweep.pairings cimport (
-    JOIN, MAX_ENDS, Maps, invert, pairing_at, pairing_count, rank_of,
+    JOIN, MAX_ENDS, Change, Maps, invert, map_of, pairing_at, pairing_count, rank_of,
 )
 
 
@@ -28,10 +29,8 @@ FORMS = tuple(forms[x].name.decode() for x in range(usable_forms(forms)))
 
 @cython.final
 cdef class Lanes:
-    """With `reversed`, the first block of each pair numbers its ends from the other side."""
-
-    def __cinit__(self, str form not None, Maps maps not None, bint reversed):
-        self.form, self.maps, self.reversed = forms[<int>FORMS.index(form)], maps, reversed
+    def __cinit__(self, str form not None, Maps maps not None):
+        self.form, self.maps = forms[<int>FORMS.index(form)], maps
 
     def __dealloc__(self):
         cdef int pairs, kind, lane
@@ -44,16 +43,23 @@ cdef class Lanes:
         free(self.rows.data)
         free(self.sums.data)
 
+    cdef void reset(self, bint reversed) noexcept:
+        """With `reversed`, the first block of each pair numbers its ends from the other side."""
+        cdef int pairs
+        self.reversed = reversed
+        for pairs in range(LANE_ENDS // 2 + 1):  # An error may have left some.
+            self.batches[pairs][0].count = self.batches[pairs][1].count = 0
+
     cdef int add(
         self, int ends, Run one, size_t lent, Run other, uint64_t* total, uint32_t weight
     ) except -1 nogil:
         """By the next `flush`, add `weight` times what the blocks give to the digits of `total`.
 
+        With no `total`, fill `other`, which is zeros, with what each of its ranks gets from `one`.
         If `lent` is not 0, that many bytes of `one` are copied, since they will not last.
         """
-        cdef bint in_digits = (
-            max(one.bits + growth(ends), other.bits) > 32
-            or one.bits + other.bits + spread(ends) > 63
+        cdef bint in_digits = one.bits + growth(ends) > 32 or (
+            total != NULL and (other.bits > 32 or one.bits + other.bits + spread(ends) > 63)
         )
         cdef Batch* batch = &self.batches[ends // 2][in_digits]
         cdef int lane = batch.count
@@ -95,6 +101,18 @@ cdef class Lanes:
         cdef uint32_t* g = f + 2 * stride
         cdef uint64_t* sums = <uint64_t*>memset(self.sums.data, 0, places * lanes * 8)
 
+        cdef const uint16_t* order = self.reversals[ends // 2] if self.reversed else NULL
+        cdef const uint16_t** origins = <const uint16_t**>self.origins
+        if batch.totals[0] == NULL:
+            for digit in range(digits):
+                self.form.load(
+                    f, size, batch.ones, count, <int>digit if in_digits else WHOLE, order
+                )
+                self.form.meet(ends, f, g, 0, stride, origins, sums)
+                for lane in range(count):
+                    add_digits(&batch.others[lane], g + lane, lanes, digit)
+            return 0
+
         for digit in range(planes):
             self.form.load(
                 g + digit * stride, size, batch.others, count, <int>digit if in_digits else WHOLE,
@@ -102,11 +120,8 @@ cdef class Lanes:
             )
         cdef size_t uncarried = <size_t>1 << (63 - 2 * DIGIT_BITS - spread(ends))
         for digit in range(digits):
-            self.form.load(
-                f, size, batch.ones, count, <int>digit if in_digits else WHOLE,
-                self.reversals[ends // 2],
-            )
-            self.form.meet(ends, f, g, planes, stride, self.origins, sums + digit * lanes)
+            self.form.load(f, size, batch.ones, count, <int>digit if in_digits else WHOLE, order)
+            self.form.meet(ends, f, g, planes, stride, origins, sums + digit * lanes)
             if (digit + 1) % uncarried == 0 or digit + 1 == digits:
                 carry(sums, places, lanes)
 
@@ -124,35 +139,45 @@ cdef class Lanes:
         cdef uint32_t size = pairing_count(ends), each, rank
         cdef uint8_t mates[MAX_ENDS]
         cdef uint8_t mirrored[MAX_ENDS]
-        cdef uint32_t* origins
+        cdef Change join
         cdef int end
         if ends == 2 or self.origins[ends // 2] != NULL:
             return 0
         self.prepare(ends - 2)
-        if self.reversed:
-            self.reversals[ends // 2] = <uint16_t*>allocate(size * sizeof(uint16_t))
-            for rank in range(size):
-                pairing_at(rank, ends, mates)
-                for end in range(ends):
-                    mirrored[ends - 1 - end] = ends - 1 - mates[end]
-                self.reversals[ends // 2][rank] = rank_of(mirrored, ends)
+        self.reversals[ends // 2] = <uint16_t*>allocate(size * sizeof(uint16_t))
+        for rank in range(size):
+            pairing_at(rank, ends, mates)
+            for end in range(ends):
+                mirrored[ends - 1 - end] = ends - 1 - mates[end]
+            self.reversals[ends // 2][rank] = rank_of(mirrored, ends)
         each = pairing_count(ends - 2) * (ends - 2)
         self.origins[ends // 2] = <uint16_t*>allocate((ends - 1) * each * sizeof(uint16_t))
         for end in range(1, ends):
-            origins = invert(self.maps.get(JOIN, ends, 0, end))
-            for rank in range(each):
-                self.origins[ends // 2][(end - 1) * each + rank] = origins[rank]
-            free(origins)
+            join = Change(JOIN, ends, 0, end)
+            invert(map_of(self.maps, join), join, self.origins[ends // 2] + (end - 1) * each)
         return 0
 
 
-cdef inline uint32_t growth(int ends) noexcept nogil:
-    """The bits of how many pairings make one cycle with any given one: 2 * 4 * ... * (ends - 2)."""
-    cdef uint32_t count = 1
-    while ends > 2:
-        ends -= 2
-        count *= ends
-    return bit_length(count - 1)
+cdef void add_digits(
+    const Run* run, const uint32_t* rows, size_t lanes, size_t digit
+) noexcept nogil:
+    """Add one lane of some rows to a run, at the place of a digit."""
+    cdef size_t x, limbs = limb_count(run.bits), shift = DIGIT_BITS * (digit % 3)
+    cdef uint64_t* row
+    cdef uint64_t value
+    for x in range(run.length):
+        value = rows[(run.ranks[x] - run.base if run.ranks else x) * lanes]
+        if run.bits <= 8:
+            (<uint8_t*>run.counts)[x] += value
+        elif run.bits <= 16:
+            (<uint16_t*>run.counts)[x] += value
+        elif run.bits <= 32:
+            (<uint32_t*>run.counts)[x] += value << shift
+        elif value:
+            row = <uint64_t*>run.counts + x * limbs + digit // 3
+            row[0] += value << shift & ((<uint64_t>1 << LIMB_BITS) - 1)
+            if value >> (LIMB_BITS - shift):
+                row[1] += value >> (LIMB_BITS - shift)
 
 
 cdef inline uint32_t spread(int ends) noexcept nogil:

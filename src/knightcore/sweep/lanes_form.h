@@ -60,9 +60,9 @@ FEATURES static void FORM(load)(
 FEATURES static ALWAYS_INLINE void FORM(tie)(
     uint32_t *tied, const uint32_t *f, const uint16_t *origins, size_t size, size_t fan
 ) {
-    for (size_t x = 0; x < size; x++, origins += fan) {
+    for (size_t x = 0; x < size; x++, origins++) {
         Row sum = LOAD(f + (size_t)origins[0] * LANES);
-        for (size_t y = 1; y < fan; y++) sum = ADD(sum, LOAD(f + (size_t)origins[y] * LANES));
+        for (size_t y = 1; y < fan; y++) sum = ADD(sum, LOAD(f + (size_t)origins[y * size] * LANES));
         STORE(tied + x * LANES, sum);
     }
 }
@@ -83,8 +83,9 @@ FEATURES static ALWAYS_INLINE void FORM(complete_6)(uint32_t *complete, const ui
 }
 
 FEATURES static ALWAYS_INLINE void FORM(multiply)(
-    const uint32_t *f, const uint32_t *g, size_t size, size_t planes, size_t stride, uint64_t *sums
+    const uint32_t *f, uint32_t *g, size_t size, size_t planes, size_t stride, uint64_t *sums
 ) {
+    if (!planes) memcpy(g, f, size * sizeof(Row));
     for (size_t plane = 0; plane < planes; plane++, g += stride, sums += LANES) {
         Wide even = LOAD_WIDE(sums), odd = LOAD_WIDE(sums + LANES / 2);
         for (size_t x = 0; x < size; x++) {
@@ -98,8 +99,8 @@ FEATURES static ALWAYS_INLINE void FORM(multiply)(
 }
 
 FEATURES static void FORM(meet)(
-    int ends, uint32_t *f, const uint32_t *g, size_t planes, size_t stride,
-    const uint16_t *const *origins, uint64_t *sums
+    int ends, uint32_t *f, uint32_t *g, size_t planes, size_t stride,
+    const uint16_t **origins, uint64_t *sums
 ) {
     uint32_t *scratch = f + PAIRINGS[ends / 2] * LANES;
     const size_t run = PAIRINGS[ends / 2 - 1], fan = (size_t)ends - 2;

@@ -25,10 +25,11 @@ typedef struct {
                  const uint16_t *order);
     /* Add f[p] * g[q], for each p and q that make one cycle, to `sums`: even lanes, then odd ones.
      * `g` has `planes` sets of rows, `stride` words apart, and each has its own sums. `f` is
-     * followed by as many rows of scratch. `origins[ends / 2]` has, for each partner of end 0 and
-     * each rank that is left when those two are tied, the ranks that lead to it. */
-    void (*meet)(int ends, uint32_t *f, const uint32_t *g, size_t planes, size_t stride,
-                 const uint16_t *const *origins, uint64_t *sums);
+     * followed by as many rows of scratch. `origins[ends / 2]` has, for each partner of end 0, rows
+     * of the ranks that lead to each one that is left when those two are tied.
+     * With no planes, each g[q] is overwritten with the sum of those f[p] instead. */
+    void (*meet)(int ends, uint32_t *f, uint32_t *g, size_t planes, size_t stride,
+                 const uint16_t **origins, uint64_t *sums);
 } Form;
 
 #endif

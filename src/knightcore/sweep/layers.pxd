@@ -1,7 +1,9 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.string cimport memset
 
-from knightcore.sweep.blocks cimport Block, ranks_offset
+from knightcore.sweep.blocks cimport Block, padded, ranks_in
+from knightcore.sweep.buffers cimport Buffer, extend
 from knightcore.sweep.linker cimport IndexedNode
 
 
@@ -23,9 +25,24 @@ cdef inline Block block_in(const Chunk* chunk, uint32_t pattern) noexcept nogil:
     return Block(chunk.data + 8 * <size_t>entry.offset, entry.listed, entry.bits)
 
 
+cdef inline int begin_chunk(Buffer* chunk, size_t patterns) except -1 nogil:
+    chunk.size = 0
+    memset(extend(chunk, padded(patterns * sizeof(Entry))), 0, padded(patterns * sizeof(Entry)))
+    return 0
+
+
+cdef inline int enter(Buffer* chunk, size_t index, const Block* block) except -1 nogil:
+    """Record a block that has just been put in a chunk."""
+    if chunk.size // 8 > 0xFFFFFFFFu:
+        with gil:
+            raise MemoryError("a chunk is too large")
+    (<Entry*>chunk.data)[index] = Entry((block.data - chunk.data) // 8, block.listed, block.bits)
+    return 0
+
+
 cdef inline Py_ssize_t place_in(const Block* block, uint32_t rank) noexcept nogil:
     """Where a block has the count of this rank, or -1 if it leaves it out as 0."""
-    cdef const uint32_t* ranks = <const uint32_t*>(block.data + ranks_offset(block))
+    cdef const uint32_t* ranks = ranks_in(block)
     cdef uint32_t place = 0, high = block.listed, middle
     if not block.listed:
         return <Py_ssize_t>rank if block.bits else -1
@@ -40,7 +57,7 @@ cdef inline Py_ssize_t place_in(const Block* block, uint32_t rank) noexcept nogi
 
 @cython.final
 cdef class Layer:
-    cdef readonly list chunks
+    cdef list chunks
     cdef readonly int width
     cdef uint32_t bits  # of the longest count
     cdef Chunk* table

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
-from knightcore.sweep.blocks cimport Block, Sums, count_width, ranks_offset
+from knightcore.sweep.blocks cimport Adder, Block, count_width, ranks_in
 from knightcore.sweep.buffers cimport Buffer
 from knightcore.sweep.lanes cimport Lanes, Run
 from knightcore.sweep.layers cimport Layer
-from knightcore.sweep.pairings cimport MAX_ENDS, Map, Maps, pairing_count
+from knightcore.sweep.pairings cimport MAX_ENDS, Change, pairing_count
 from knightcore.sweep.patterns cimport MAX_LEVELS
 
 
@@ -18,38 +18,32 @@ cdef struct Facing:
     Block f
     Block g
     uint32_t partner
+    uint32_t weight  # 2 if a layer meets itself, and this pair stands for its mirror image too
     int ends
     uint8_t places[MAX_LEVELS]  # for each end of f, its number in g
 
 
 @cython.final
 cdef class Meeter:
-    cdef Layer other
-    cdef bint reversed
-    cdef uint8_t image[MAX_LEVELS]
-    cdef Maps maps
+    cdef Adder adder
     cdef Lanes lanes
-    cdef Sums sums
+    cdef uint8_t image[MAX_LEVELS]
     cdef Buffer changed[MAX_ENDS + 1]  # by the ends of the block that is kept there
-    cdef uint64_t* total
+    cdef uint64_t* total  # the digits to add to; or NULL, to fill in the blocks g instead
     cdef uint32_t weight
 
-    cdef int meet_pattern(self, Layer layer, uint32_t pattern) except -1 nogil
-    cdef int face(self, Layer layer, uint32_t pattern, Facing* pair) except -1 nogil
+    cdef int aim(self, int width, image) except -1
+    cdef int face(self, Layer layer, Layer other, uint32_t pattern, Facing* pair) except -1 nogil
+    cdef int match(self, Layer layer, Layer other, uint32_t pattern, Facing* pair) except -1 nogil
+    cdef int meet_pair(self, Facing* pair) except -1 nogil
     cdef int sort_ends(self, Block* block, int ends, uint8_t* places) except -1 nogil
     cdef int meet_blocks(self, const Block* f, bint is_lent, Run g, int ends) except -1 nogil
-    cdef int change(
-        self, const Block* block, const Map* map, int ends, Block* result
-    ) except -1 nogil
+    cdef int join(self, const Block* f, int ends, int end, Block* joined) except -1 nogil
+    cdef int apply(self, const Block* block, Change change, Block* result) except -1 nogil
 
 
 cdef inline Run run_of(const Block* block, int ends) noexcept nogil:
-    if block.listed:
-        return Run(
-            block.data, <const uint32_t*>(block.data + ranks_offset(block)), block.listed, 0,
-            block.bits,
-        )
-    return Run(block.data, NULL, pairing_count(ends), 0, block.bits)
+    return Run(block.data, ranks_in(block), block.listed or pairing_count(ends), 0, block.bits)
 
 
 cdef inline Run take(Run* run, uint32_t size) noexcept nogil:

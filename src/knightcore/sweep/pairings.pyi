@@ -7,5 +7,5 @@ __pyx_capi__: dict[str, object]
 @final
 class Maps:
     def target(
-        self, change: Literal["move", "join", "open"], ends: int, i: int, j: int, rank: int
+        self, kind: Literal["move", "join", "open"], ends: int, i: int, j: int, rank: int
     ) -> int | None: ...

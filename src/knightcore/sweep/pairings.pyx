@@ -5,141 +5,176 @@ end is the partner of end 0, and the rest is the rank of the pairing that is lef
 two. For four ends, 01|23 is 0, 02|13 is 1 and 03|12 is 2.
 
 Fixing the top digit picks a run of ranks, and on that run a change to k ends is a change to k - 2
-ends. So each map is a list of smaller maps, and only small ones are written out as tables.
+ends. So a map is a list of *pieces*, each of which puts a table for ten ends or fewer in its place.
 """
 
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 
 from knightcore.portable cimport count_bits, lowest_bit
 from knightcore.sweep.buffers cimport allocate
 
 cdef enum:
-    TABLE_RANKS = 945  # ten ends: tables this small stay in the processor's cache
+    SPARE_RANKS = 64  # after a table, which is read that many at a time
+    MOST_LARGE_BYTES = 1 << 23  # Neighbouring patterns take the same maps, so few need be kept.
 
 ENDS_LIMIT = MAX_ENDS
 
 
 @cython.final
 cdef class Maps:
-    """The maps that one thread has needed so far."""
+    """The maps that one thread has needed lately."""
 
     def __dealloc__(self):
-        cdef Map** known = &self.known[0][0][0][0]
-        cdef size_t slot
-        for slot in range(sizeof(self.known) // sizeof(Map*)):
-            if known[slot] != NULL:
-                release(known[slot])
+        self.forget(0)
 
-    def target(self, str change, int ends, int i, int j, uint32_t rank):
+    def target(self, str kind, int ends, int i, int j, uint32_t rank):
         """The rank to which a source rank goes, or None if it is dropped. For tests."""
-        cdef Change kind = {"move": MOVE, "join": JOIN, "open": OPEN}[change]
-        target = look_up(self.get(kind, ends, i, j), rank)
-        return None if target == dropped() else target
+        cdef Change change = Change({"move": MOVE, "join": JOIN, "open": OPEN}[kind], ends, i, j)
+        cdef const Piece* piece = map_of(self, change) + rank // PIECE_RANKS
+        cdef uint32_t target = piece.table[rank % PIECE_RANKS]
+        return None if target == DROPPED else placed(piece, target)
 
-    cdef Map* get(self, Change change, int ends, int i, int j) except NULL nogil:
-        """The map for `change` to a source with `ends` ends."""
-        cdef Map* map = self.known[<int>change][ends // 2][i][j]
-        if map != NULL:
-            return map
+    cdef const Piece* make(self, Change change) except NULL nogil:
+        cdef size_t size = pairing_count(change.ends) // PIECE_RANKS * sizeof(Piece)
+        cdef Piece* pieces
+        cdef Piece* stop = NULL
+        if change.ends <= PIECE_ENDS:
+            pieces = self.tabulate(change)
+        else:
+            if self.large_bytes > MOST_LARGE_BYTES:
+                self.forget(PIECE_ENDS + 2)
+            pieces = <Piece*>allocate(size)
+            try:
+                stop = self.split(pieces, PIECE_ENDS, change, 0)
+            finally:
+                if stop == NULL:
+                    free(pieces)
+            self.large_bytes += size
+        self.known[change.kind][change.ends // 2][change.i][change.j] = pieces
+        return pieces
 
-        map = <Map*>allocate(sizeof(Map))
-        try:
-            map.size = pairing_count(ends)
-            map.fan = ends - 2 if change == JOIN else 1
-            if change == COPY or (change == MOVE and (i == j or ends == 2)):
-                pass  # the identity
-            elif change == MOVE and j == 0:
-                # The target's top digit comes from deep in the source's rank, so no run maps to
-                # a run. The opposite move does split, and this is its inverse.
-                map.ranks = invert(self.get(MOVE, ends, 0, i))
-            else:
-                map.pieces = <Piece*>allocate((ends * ends + 1) * sizeof(Piece))
-                if change == JOIN:
-                    self.split_join(map, ends, i, j)
-                elif change == OPEN:
-                    self.split_open(map, ends, i, j)
-                elif i == 0:
-                    self.split_first_move(map, ends, j)
-                else:
-                    self.split_move(map, ends, i, j)
-                if map.size <= TABLE_RANKS:
-                    flatten(map, change)
-            self.known[<int>change][ends // 2][i][j] = map
-        finally:
-            if self.known[<int>change][ends // 2][i][j] == NULL:
-                release(map)
-        return map
+    cdef Piece* tabulate(self, Change change) except NULL nogil:
+        """One piece, followed by its table, which is made of those for two ends fewer."""
+        cdef Piece parts[PIECE_ENDS - 1]
+        cdef uint32_t size = pairing_count(change.ends), run = pairing_count(change.ends - 2), rank
+        cdef uint32_t short_run = pairing_count(change.ends - 4), target
+        if change.ends:
+            self.split(parts, change.ends - 2, change, 0)
+        cdef size_t table_bytes = (2 * size + SPARE_RANKS) * sizeof(uint16_t)
+        cdef Piece* piece = <Piece*>allocate(sizeof(Piece) + table_bytes)
+        cdef uint16_t* table = <uint16_t*>(piece + 1)
+        piece.table, piece.kind, table[0] = table, change.kind, DROPPED * (change.kind == DROP)
+        for rank in range(size if change.ends else 0):
+            target = parts[rank // run].table[rank % run]
+            if target != DROPPED:
+                target += parts[rank // run].bases[target // short_run & parts[rank // run].fanned]
+            table[rank] = <uint16_t>target
+        if change.kind == MOVE or change.kind == JOIN:
+            invert(piece, change, table + size)
+        return piece
 
-    cdef int split_move(self, Map* map, int ends, int i, int j) except -1 nogil:
-        """End 0 stays first, so only its partner's number changes."""
-        cdef uint32_t run = pairing_count(ends - 2)
-        cdef int partner, moved
-        cdef Map* rest
-        for partner in range(1, ends):
-            if partner == i:
-                moved, rest = j, self.get(COPY, ends - 2, 0, 0)
-            else:
+    cdef Piece* split(self, Piece* out, int least, Change change, uint32_t base) except NULL nogil:
+        """Write the pieces, of `least` ends each, of a change whose targets begin at `base`."""
+        cdef int ends = change.ends, i = change.i, j = change.j, partner, moved, top
+        cdef uint32_t bases[MAX_ENDS - 1]
+        cdef uint32_t run = pairing_count(ends_after(change) - 2)
+        cdef Change rest
+        if change.kind == MOVE and i == j:
+            change = Change(COPY, ends, 0, 0)
+        if ends == least:
+            out[0] = map_of(self, change)[0]
+            out.bases[0] = base
+            return out + 1
+        if change.kind == OPEN and i == 0:
+            return self.split(out, least, Change(COPY, ends, 0, 0), base + (j - 1) * run)
+        if change.kind == MOVE and j == 0:
+            for top in range(ends - 1):
+                bases[top] = base + top * run
+            return self.split_to_front(out, least, ends, i, bases)
+
+        for partner in range(1, ends):  # of end 0. `moved` is its number afterwards.
+            moved, rest = partner, Change(change.kind, ends - 2, 0, 0)
+            if change.kind == MOVE and i == 0:  # The first pair is opened again among the rest.
+                top, moved = after_move(partner, 0, j), 1
+                rest = Change(OPEN, ends - 2, min(j, top), max(j, top))
+            elif change.kind == MOVE and partner == i:
+                moved, rest.kind = j, COPY
+            elif change.kind == MOVE:
                 moved = after_move(partner, i, j)
-                rest = self.get(MOVE, ends - 2, without(i, partner), without(j, moved))
-            append(map, (partner - 1) * run, (moved - 1) * run, rest)
-        return 0
+                rest.i, rest.j = without(i, partner), without(j, moved)
+            elif change.kind == OPEN:
+                moved += moved >= i
+                moved += moved >= j
+                rest.i, rest.j = without(i, moved), without(j, moved)
+            elif change.kind == JOIN:
+                rest, moved = joined(ends, i, j, partner), 1
+                if rest.kind == JOIN:
+                    moved = partner - (partner > i) - (partner > j)
+            out = self.split(out, least, rest, base + (moved - 1) * run)
+        return out
 
-    cdef int split_first_move(self, Map* map, int ends, int j) except -1 nogil:
-        """End 1 becomes first, and the pair of end 0 is opened again among the rest."""
-        cdef uint32_t run = pairing_count(ends - 2), short_run = pairing_count(ends - 4)
-        cdef int partner, second, moved, one, other
-        append(map, 0, (j - 1) * run, self.get(COPY, ends - 2, 0, 0))
-        for partner in range(2, ends):
-            for second in range(2, ends):  # the partner of end 1
-                if second == partner:
-                    continue
-                moved = after_move(second, 0, j)
-                one, other = without(j, moved), without(after_move(partner, 0, j), moved)
-                append(
-                    map,
-                    (partner - 1) * run + (without(second, partner) - 1) * short_run,
-                    (moved - 1) * run,
-                    self.get(OPEN, ends - 4, min(one, other), max(one, other)),
-                )
-        return 0
-
-    cdef int split_join(self, Map* map, int ends, int i, int j) except -1 nogil:
-        """Where the first pair holds one tied end, the other tied end takes over its far end."""
-        cdef uint32_t run = pairing_count(ends - 2), target
-        cdef int partner, kept
-        cdef Map* rest
+    cdef Piece* split_to_front(
+        self, Piece* out, int least, int ends, int i, const uint32_t* bases
+    ) except NULL nogil:
+        """When end i becomes first, the top digit is its partner, whose place `bases` gives."""
+        cdef uint32_t inner[MAX_ENDS - 1]
+        cdef int partner, first, top, other
+        if ends == least:
+            out[0] = map_of(self, Change(MOVE, ends, i, 0))[0]
+            out.fanned = DROPPED
+            for top in range(ends - 1):
+                out.bases[top] = bases[top] - top * pairing_count(ends - 2)
+            return out + 1
         for partner in range(1, ends):
-            kept, target = partner - (partner > i) - (partner > j), 0
-            if i == 0 and partner == j:
+            if i == 0 or i == partner:
+                top = partner - 1 if i == 0 else 0
+                out = self.split(out, least, Change(COPY, ends - 2, 0, 0), bases[top])
                 continue
-            elif i == 0:
-                rest = self.get(MOVE, ends - 2, without(j, partner), kept)
-            elif partner == i or partner == j:
-                rest = self.get(MOVE, ends - 2, without(i + j - partner, partner), 0)
-            else:
-                rest = self.get(JOIN, ends - 2, without(i, partner), without(j, partner))
-                target = (kept - 1) * pairing_count(ends - 4)
-            append(map, (partner - 1) * run, target, rest)
-        return 0
+            first = partner - (partner > i)  # The first pair will come second.
+            for top in range(ends - 3):
+                other = top + 1 + (top + 1 >= first)
+                inner[top] = bases[other] + (first - 1 - (other < first)) * pairing_count(ends - 4)
+            out = self.split_to_front(out, least, ends - 2, without(i, partner), inner)
+        return out
 
-    cdef int split_open(self, Map* map, int ends, int i, int j) except -1 nogil:
-        """The new pair is either the first pair, or is opened among the rest."""
-        cdef int partner, moved
-        if i == 0:
-            append(map, 0, (j - 1) * map.size, self.get(COPY, ends, 0, 0))
-            return 0
-        for partner in range(1, ends):
-            moved = partner + (partner >= i)
-            moved += moved >= j
-            append(
-                map,
-                (partner - 1) * pairing_count(ends - 2),
-                (moved - 1) * map.size,
-                self.get(OPEN, ends - 2, without(i, moved), without(j, moved)),
-            )
-        return 0
+    cdef void forget(self, int least) noexcept nogil:
+        """Free the maps for this many ends and more."""
+        cdef int kind, pairs, i, j
+        for kind in range(DROP + 1):
+            for pairs in range(least // 2, MAX_PAIRS + 1):
+                for i in range(min(2 * pairs + 2, <int>MAX_ENDS)):
+                    for j in range(MAX_ENDS):
+                        if self.known[kind][pairs][i][j] != NULL:
+                            free(self.known[kind][pairs][i][j])
+                            self.known[kind][pairs][i][j] = NULL
+        self.large_bytes = 0
+
+
+cdef inline Change joined(int ends, int i, int j, int partner) noexcept nogil:
+    """What a JOIN does to the rest. If the first pair has one tied end, the other takes over."""
+    if i == 0 and partner == j:
+        return Change(DROP, ends - 2, 0, 0)
+    if i == 0:
+        return Change(MOVE, ends - 2, without(j, partner), partner - 1 - (partner > j))
+    if partner == i or partner == j:
+        return Change(MOVE, ends - 2, without(i + j - partner, partner), 0)
+    return Change(JOIN, ends - 2, without(i, partner), without(j, partner))
+
+
+cdef void invert(const Piece* pieces, Change change, uint16_t* origins) noexcept nogil:
+    """Fill a zeroed table with a row for each source that a target has. They must be below 2^16."""
+    cdef uint32_t rank, target, targets = pairing_count(ends_after(change))
+    cdef uint16_t* slot
+    for rank in reversed(range(pairing_count(change.ends))):  # so that 0 takes its slot last
+        target = pieces[rank // PIECE_RANKS].table[rank % PIECE_RANKS]
+        if target != DROPPED:
+            target = placed(&pieces[rank // PIECE_RANKS], target)
+            slot = origins + (fan_of(change) - 1) * targets + target
+            while slot[0]:
+                slot -= targets
+            slot[0] = <uint16_t>rank
 
 
 cdef void pairing_at(uint32_t rank, int ends, uint8_t* mates) noexcept nogil:
@@ -177,82 +212,3 @@ cdef inline int after_move(int end, int i, int j) noexcept nogil:
     """The number of another `end` once end i has become end j."""
     end -= end > i
     return end + (end >= j)
-
-
-cdef inline void append(Map* map, uint32_t source, uint32_t target, Map* rest) noexcept nogil:
-    map.pieces[map.piece_count] = Piece(source, target, rest)
-    map.piece_count += 1
-
-
-cdef uint32_t look_up(const Map* map, uint32_t rank) noexcept nogil:
-    """The target of one rank, without a table of them all."""
-    cdef uint32_t x, target
-    cdef Piece piece
-    if map.pieces == NULL:
-        return rank if map.ranks == NULL else map.ranks[rank]
-    for x in range(map.piece_count):
-        piece = map.pieces[x]
-        if piece.source <= rank < piece.source + piece.map.size:
-            target = look_up(piece.map, rank - piece.source)
-            return target if target == dropped() else piece.target + target
-    return dropped()
-
-
-cdef void write_out(const Map* map, uint32_t* ranks, uint32_t base) noexcept nogil:
-    cdef uint32_t x
-    if map.pieces != NULL:
-        for x in range(map.piece_count):
-            write_out(map.pieces[x].map, ranks + map.pieces[x].source, base + map.pieces[x].target)
-    elif map.ranks == NULL:
-        for x in range(map.size):
-            ranks[x] = base + x
-    else:
-        for x in range(map.size):
-            if map.ranks[x] != dropped():
-                ranks[x] = base + map.ranks[x]
-
-
-cdef uint32_t* tabulate(const Map* map) except NULL nogil:
-    """The whole map as one table, for the caller to free."""
-    cdef uint32_t* ranks = <uint32_t*>allocate(map.size * sizeof(uint32_t))
-    cdef uint32_t x
-    for x in range(map.size):
-        ranks[x] = dropped()
-    write_out(map, ranks, 0)
-    return ranks
-
-
-cdef uint32_t* invert(const Map* map) except NULL nogil:
-    """The `fan` sources of each target in turn, for a map that reaches every target that often."""
-    cdef uint32_t* ranks = tabulate(map)
-    cdef uint32_t* origins = NULL
-    cdef unsigned char* found = NULL
-    cdef uint32_t x
-    try:
-        found = <unsigned char*>allocate(map.size)
-        origins = <uint32_t*>allocate(map.size * sizeof(uint32_t))
-        for x in range(map.size):
-            if ranks[x] != dropped():
-                origins[ranks[x] * map.fan + found[ranks[x]]] = x
-                found[ranks[x]] += 1
-    finally:
-        free(ranks)
-        free(found)
-    return origins
-
-
-cdef int flatten(Map* map, Change change) except -1 nogil:
-    """Replace a map's pieces with its table."""
-    map.ranks = tabulate(map)
-    if change == JOIN:
-        map.origins = invert(map)
-    free(map.pieces)
-    map.pieces = NULL
-    return 0
-
-
-cdef void release(Map* map) noexcept nogil:
-    free(map.ranks)
-    free(map.origins)
-    free(map.pieces)
-    free(map)

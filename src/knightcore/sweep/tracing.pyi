@@ -1,10 +1,24 @@
+from collections.abc import Sequence
+from typing import final
+
 import numpy as np
 from numpy.typing import NDArray
 
 from knightcore.sweep.layers import Layer
 from knightcore.sweep.linker import Linker
+from knightcore.sweep.meeting import Meeter
 
-__pyx_capi__: dict[str, object]
+@final
+class Picker:
+    def __new__(cls, meeter: Meeter) -> Picker: ...
+    def pick(
+        self,
+        layer: Layer,
+        other: Layer,
+        image: Sequence[int] | None,
+        pattern: int,
+        tickets: list[int],
+    ) -> list[tuple[int, int, int, int, int, int, int]]: ...
 
 def step_back(
     linker: Linker,

@@ -1,1 +1,0 @@
-"""The backtracker in Python. It takes exactly the steps of `knightcore.backtrack`."""

@@ -1,1 +1,0 @@
-"""The sweep in Python: the readable reference that checks `knightcore.sweep`."""
