@@ -1,6 +1,7 @@
 """Fits the constants of `_sweep/estimate.py`, and prints them.
 
-It sweeps the halves of some boards on one thread, which takes a minute, and measures each layer.
+It sweeps the halves of some boards on one thread, and measures each layer. That takes ten minutes
+and 16 GiB.
 """
 
 import functools
@@ -15,7 +16,7 @@ from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
 from knights._sweep import estimate
-from knights._sweep.advance import advance, first_store
+from knights._sweep.advance import FIRST_STORE, advance
 from knights._sweep.crew import Crew
 from knights._sweep.halves import choose_halves
 from knights._sweep.limits import Limits
@@ -34,8 +35,10 @@ PROBLEMS = [
     make_problem(Board(8, 9, holes=["a1", "i8", "a8", "i1"]), closed=True),
     make_problem(9),
     make_problem((10, 9), closed=True),
+    make_problem((10, 9)),
+    make_problem(10, closed=True),
 ]
-MOST_BYTES = 5 << 29  # of a layer, after which a sweep is stopped
+MOST_BYTES = 8 << 30  # of a layer, after which a sweep is stopped
 
 
 def ends_of(diagram):
@@ -53,7 +56,7 @@ def ends_of(diagram):
 
 def measure(half, settings):
     """For each layer: seconds outside the system, and bytes by pairs of ends."""
-    store, columns = first_store(), half.blocks.shape[1]
+    store, columns = FIRST_STORE, half.blocks.shape[1]
     with closing(Crew(1, settings.deadline)) as crew:
         for turn in range(len(half.course.transitions)):
             began, step = resource.getrusage(resource.RUSAGE_SELF), half.course.part(turn, turn + 1)
@@ -63,7 +66,7 @@ def measure(half, settings):
             lengths = [lengths_in(store.chunks[x], stop - first) for x, (first, stop) in spans]
             pairs = ends_of(store.patterns) // 2
             yield seconds, np.bincount(pairs, np.concatenate(lengths), columns)
-            if store.size > MOST_BYTES:
+            if sum(map(len, store.chunks.values())) > MOST_BYTES:
                 return
 
 
