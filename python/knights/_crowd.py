@@ -88,7 +88,7 @@ def estimate(
     return Measurement(_whole_exp(unit + math.log(graph.tours_each * total / runs)), reached)
 
 
-def sample(
+def sample_cycles(
     graph: CycleGraph, lottery: Lottery, settings: Settings, report: Report
 ) -> Generator[Edges, None, None]:
     """Independent cycles, one at a time; none if it is proved that there are none.

@@ -12,6 +12,7 @@ from knights._model.board_graph import BoardGraph
 from knights._model.layout import attacks, shifts_of
 from knights._model.squares import describe
 from knights._model.task import Task
+from knights._run.checks import counted, listed
 
 _WITHOUT_TOURS = ((3, 5), (3, 6), (4, 4))
 _WITHOUT_CLOSED_TOURS = ((3, 4), (3, 6), (3, 8))
@@ -66,7 +67,7 @@ def _too_few_neighbours(task: Task) -> str | None:
     if len(named) == 1:
         subject = f"{named[0]} has only one neighbour, so it"
     else:
-        subject = f"{', '.join(named[:-1])} and {named[-1]} have only one neighbour each, so each"
+        subject = f"{listed(named)} have only one neighbour each, so each"
     taken = f", and must already have one on {' and one on '.join(map(name, ends))}" if ends else ""
     return f"{subject} must be an end of the tour, but a tour has only two ends{taken}"
 
@@ -134,7 +135,7 @@ def _too_far_apart(task: Task) -> str | None:
             closing = " to close the tour" if later < earlier else ""
             return (
                 f"the piece cannot get from {task.name_step(earlier)} to "
-                f"{task.name_step(later)} in {moves} move{'s' if moves > 1 else ''}{closing}"
+                f"{task.name_step(later)} in {counted(moves, 'move')}{closing}"
             )
     return None
 

@@ -17,30 +17,25 @@ A tour is a tuple of vertices, a move is a pair, and the keywords mean what they
 
 import os
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from knights._api import hide_annotations
-from knights._api.arguments import DaskClient
+from knights._api.arguments import Workers
 from knights._api.counting import Approximation
 from knights._api.labelled import Labelled
 from knights._ask.approximate import approximate_task
 from knights._ask.count import count_task
 from knights._ask.find import find_path
-from knights._ask.listing import TRY_FIND, Listing, sources_of
+from knights._ask.listing import list_tours
 from knights._ask.sample import sample_task
 from knights._ask.tables import count_by_edge
 from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
 from knights._finders.race import make_context
-from knights._proofs import find_obstacle
 from knights._run.backend import BackendChoice, choose_backend
 from knights._run.checks import check_choice
 from knights._run.deadline import Deadline
 from knights._run.progress import Progress
 from knights._run.settings import Method, make_settings
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 __all__ = [
     "approximate_count",
@@ -78,7 +73,7 @@ def count_tours(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> int:
     """Count exactly the tours that `iter_tours` would yield, without visiting them if it can.
 
@@ -131,7 +126,7 @@ def count_moves(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> dict[tuple[Vertex, Vertex], int]:
     """For every edge or arc, how many of the tours that `count_tours` counts use it.
 
@@ -198,10 +193,9 @@ def iter_tours(
     task = labelled.task(start, end, closed, clues, using, avoiding)
     order = check_choice("order", order, MOVE_ORDERS)
     deadline, chosen = Deadline(timeout), choose_backend(backend)
-    if find_obstacle(task):
-        return iter(())
-    sources = sources_of(task, order, chosen, partial(deadline.check, TRY_FIND))
-    return Listing(sources, lambda *batch: labelled.tours(task.graph.paths(*batch)), deadline)
+    return list_tours(
+        task, order, chosen, deadline, lambda *batch: labelled.tours(task.graph.paths(*batch))
+    )
 
 
 def find_tour(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -12,20 +12,19 @@ from knights._errors import InputError
 from knights._model.board_graph import SquarePair
 from knights._model.layout import Layout, as_square, attacks, piece_name, square_count
 from knights._model.problem import Problem
-from knights._model.squares import Square, SquareLike, describe
+from knights._model.squares import SquareLike, describe
 from knights._model.symmetry import check_symmetry, moves_a_square, refuse_wrap
-from knights._model.task import split_steps
+from knights._model.task import Place, split_steps
 from knights._run.checks import check_flag, is_integer, shown
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-Place = TypeVar("Place", Square, int)  # a square, or a vertex
 Moves: TypeAlias = Iterable[str | Sequence[SquareLike]]
 
 
-class DaskClient(Protocol):
-    def get_executor(self) -> "Executor": ...
+class Workers(Protocol):
+    """An `Executor` or a Dask `Client`. To import either would slow every start."""
+
+    @property
+    def submit(self) -> Callable[..., object]: ...
 
 
 def make_problem(

@@ -1,6 +1,5 @@
 """`Board`, and `parse_board` to read one from a drawing."""
 
-from itertools import islice
 from typing import Any, TypeAlias, final
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from knights import _io
 from knights._errors import InputError
+from knights._model.board_graph import BoardGraph
 from knights._model.layout import (
     MAX_ARRAY_CELLS,
     Layout,
@@ -63,17 +63,11 @@ class Board(Layout):
         """Each square and those that it attacks, as `knights.graphs` and networkx take them."""
         require_at_most(self, _MAX_LISTED_CELLS, "a graph")
         # The lists share one tuple for each square, as making tuples is most of the work.
-        present, squares, shifts = presence(self), list(squares_of(self)), shifts_of(self)
-        cells = np.empty(present.shape, object)
-        cells[present] = np.fromiter(squares, object)
-        targets = np.empty((*present.shape, len(shifts)), object)
-        for direction, shift in enumerate(shifts):
-            origins, landings = overlap(self, shift)
-            targets[*origins, direction] = cells[landings]
-        targets[~present] = None
-        attacked = filter(None, targets.flat)
-        moves = self.accessibility[present].tolist()
-        return {at: list(islice(attacked, count)) for at, count in zip(squares, moves, strict=True)}
+        graph, squares = BoardGraph(self), list(squares_of(self))
+        lists = np.fromiter([*squares, None], object)[graph.neighbours].tolist()
+        for vertex in np.flatnonzero(graph.degrees < graph.width).tolist():
+            lists[vertex] = [*filter(None, lists[vertex])]  # where `NO_VERTEX` took the last
+        return dict(zip(squares, lists, strict=True))
 
     def _repr_svg_(self) -> str:
         summary = _io.canvas.too_large(self, describe_board(self).capitalize())

@@ -5,12 +5,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from knights._api.arguments import DaskClient, Moves, make_problem, with_symmetry
+from knights._api.arguments import Moves, Workers, make_problem, with_symmetry
 from knights._api.board import Board, BoardLike
 from knights._ask.approximate import approximate_task
 from knights._ask.count import count_task
@@ -26,9 +25,6 @@ from knights._run.backend import BackendChoice
 from knights._run.checks import check_integer
 from knights._run.progress import Progress, reporting
 from knights._run.settings import Method, Settings, make_settings
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 def count_tours(
@@ -49,7 +45,7 @@ def count_tours(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> int:
     """Count exactly the tours that `iter_tours` would yield, without visiting them if it can.
 
@@ -103,7 +99,7 @@ def count_table(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> NDArray[np.object_]:
     """The count from each square, as an array of Python integers with 0 at the holes.
 
@@ -131,7 +127,7 @@ def count_moves(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> dict[tuple[Square, Square], int]:
     """For every move of the board, how many of the tours that `count_tours` counts make it.
 
@@ -168,7 +164,7 @@ def count_sequence(
     timeout: float | None = None,
     memory: int | str | None = None,
     workdir: str | os.PathLike[str] | None = None,
-    executor: "Executor | DaskClient | None" = None,
+    executor: Workers | None = None,
 ) -> Iterator[tuple[int, int]]:
     """Yield `(n, count_tours((rows, n), ...))` for n from 1 to `longest`, each as it is known.
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import TypeAlias
 
 from knights._api.arguments import Moves, make_problem, with_symmetry
@@ -10,11 +9,11 @@ from knights._api.board import BoardLike, as_board
 from knights._api.search import ties_of
 from knights._api.tour import Tour, trusted_tour
 from knights._ask.find import find_directions
-from knights._ask.listing import TRY_FIND, Listing, Source, sources_of
+from knights._ask.listing import Listing, list_tours, sources_of
 from knights._ask.sample import sample_task
 from knights._backtrack.driver import Heartbeat
-from knights._backtrack.stack import MOVE_ORDERS, MoveOrder
-from knights._errors import InputError, NoTourError
+from knights._backtrack.stack import MOVE_ORDERS, MoveOrder, Ties
+from knights._errors import InputError
 from knights._finders.race import make_context
 from knights._model.board_graph import as_board_graph
 from knights._model.graph import Directions, Vertices
@@ -22,8 +21,6 @@ from knights._model.layout import read_jumps
 from knights._model.problem import Problem
 from knights._model.squares import Square, SquareLike
 from knights._model.symmetry import Symmetry
-from knights._model.task import Task
-from knights._proofs import refuse_if_impossible
 from knights._run.backend import Backend, BackendChoice, choose_backend
 from knights._run.checks import check_choice
 from knights._run.deadline import Deadline
@@ -96,10 +93,10 @@ def iter_tours(
     304
     """
     problem = make_problem(board, start, end, closed, clues, using, avoiding)
-    task = with_symmetry(problem, symmetry, distinct).task()
-    order = check_choice("order", order, MOVE_ORDERS)
+    problem = with_symmetry(problem, symmetry, distinct)
+    task, order = problem.task(), check_choice("order", order, MOVE_ORDERS)
     deadline, chosen = Deadline(timeout), choose_backend(backend)
-    jumps = None if jumps is None else read_jumps(problem.board.leapers, jumps)
+    ties = _ties(problem, order, jumps)
     whole, graph = as_board(problem.board), as_board_graph(task.graph)
 
     def unpack(start: int, rows: Directions) -> list[Tour]:
@@ -109,12 +106,7 @@ def iter_tours(
             for row in range(len(rows))
         ]
 
-    try:
-        refuse_if_impossible(task)
-        sources = _board_sources(task, order, chosen, partial(deadline.check, TRY_FIND), jumps)
-    except NoTourError:
-        return iter(())
-    return Listing(sources, unpack, deadline)
+    return list_tours(task, order, chosen, deadline, unpack, ties)
 
 
 def sample_tours(
@@ -183,10 +175,10 @@ def list_batches(
     limit: int = sys.maxsize,
 ) -> Listing[Batch]:
     """The tours of `iter_tours` in bulk, which is far quicker than one `Tour` at a time."""
-    task = problem.task()
+    task, ties = problem.task(), _ties(problem, order, jumps)
     graph = as_board_graph(task.graph)
     return Listing(
-        _board_sources(task, order, backend, heartbeat, jumps, prune),
+        sources_of(task, order, backend, heartbeat, ties=ties, prune=prune),
         lambda start, rows: [(graph.square(start), rows)],
         Deadline(),
         limit=limit,
@@ -194,16 +186,8 @@ def list_batches(
     )
 
 
-def _board_sources(
-    task: Task,
-    order: MoveOrder,
-    backend: Backend,
-    heartbeat: Heartbeat,
-    jumps: object,
-    prune: bool = True,
-) -> list[Source]:
-    if task.symmetry and jumps is not None:
+def _ties(problem: Problem, order: MoveOrder, jumps: object) -> Ties:
+    board = problem.board
+    if problem.symmetry and jumps is not None:
         raise InputError("jumps cannot be combined with symmetry, which searches a folded board")
-    board = as_board_graph(task.graph).board
-    ties = ties_of(board, order, None if jumps is None else read_jumps(board.leapers, jumps))
-    return sources_of(task, order, backend, heartbeat, ties=ties, prune=prune)
+    return ties_of(board, order, None if jumps is None else read_jumps(board.leapers, jumps))

@@ -32,11 +32,11 @@ def approximate_task(
     with reporting(progress, task, "Approximating") as report:
         method = crowd_or_quicker(task, settings, error=wanted)
         if isinstance(method, Crowding):
-            estimate = _crowd.estimate(method.graph, wanted, chance, settings, report)
+            found = _crowd.estimate(method.graph, wanted, chance, settings, report)
         else:
-            estimate = _crowd.Measurement(method.count(report))
+            found = _crowd.Measurement(method.count(report))
         report(1.0)
-    return estimate
+    return found
 
 
 def crowd_or_quicker(

@@ -1,7 +1,7 @@
 """How many tours there are, and the choice of a method, which tables and samples follow too."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
@@ -17,17 +17,18 @@ from knights._model.task import Remainder, Task, without_clues
 from knights._proofs import find_obstacle
 from knights._run.allowance import ALLOW_MORE, NEGLIGIBLE_BYTES
 from knights._run.machine import show_seconds
-from knights._run.progress import Progress, Report, part_of, reporting
+from knights._run.progress import Meter, Progress, Report, reporting
 from knights._run.settings import Cost, RefusalError, Settings
 from knights._sweep import Sweep, prepare_sweep
 
 if TYPE_CHECKING:
     from knights._sweep.trees import Grove
 
-# So few vertices are searched sooner than a sweep could be planned.
+# So few vertices are searched sooner than a sweep is planned or a search estimated.
 TINY_IF_SPARSE = {"compiled": 28, "python": 12}
 TINY = 6  # even with every edge
 QUICK_SECONDS = 0.2  # a sweep this short is not worth a second estimate
+LEAST_SECONDS = 1e-3  # that any count takes
 SEARCH_MARGIN = 2  # in favour of the sweep, whose estimate is the surer
 LONGEST_SEARCH_SECONDS = 3600
 MOST_ESTIMATED = 400  # vertices; in larger graphs, probes die too early to tell a search's size
@@ -81,10 +82,16 @@ def choose_counter(task: Task, settings: Settings, at_hand: AtHand = None) -> Co
         return Known(1)
     if sweep_only:
         return _sweeping(rest, settings)
-    tiny = TINY_IF_SPARSE[settings.backend] if task.graph.is_sparse else TINY
-    if settings.method == "backtrack" or rest.task.size <= tiny:
+    if settings.method == "backtrack" or _is_tiny(rest.task, settings):
         return search
     return _cheaper(search, rest)
+
+
+def count_in_turn(counters: Sequence[Counter], report: Report) -> list[int]:
+    """Each has a part of the progress, by its cost."""
+    seconds = [counter.cost.seconds + LEAST_SECONDS for counter in counters]
+    parts = map(Meter(report, 0, sum(seconds)).next_part, seconds)
+    return [counter.count(part) for counter, part in zip(counters, parts, strict=True)]
 
 
 def is_parted(settings: Settings) -> bool:
@@ -153,7 +160,7 @@ class Backtracking(NamedTuple):
 
     @property
     def cost(self) -> Cost:
-        return Cost(self.seconds())
+        return Cost(LEAST_SECONDS if _is_tiny(*self) else self.seconds())
 
     def seconds(self, enough: float = math.inf) -> float:
         """The estimate for one thread, which is rough once it is past `enough`."""
@@ -219,13 +226,14 @@ class Symmetric:
         return Cost.in_turn([counter.cost for counter, _ in self._terms])
 
     def count(self, report: Report) -> int:
-        seconds = [counter.cost.seconds + 1e-3 for counter, _ in self._terms]
-        total, done, whole = 0, 0.0, sum(seconds)
         with own_folder(self._settings, str(self._task), self._task.as_json()):
-            for (counter, times), own in zip(self._terms, seconds, strict=True):
-                first, done = done / whole, done + own
-                total += times * counter.count(part_of(report, first, min(1.0, done / whole)))
-        return total // self._divisor
+            counts = count_in_turn([counter for counter, _ in self._terms], report)
+        terms = zip(counts, self._terms, strict=True)
+        return sum(count * times for count, (_, times) in terms) // self._divisor
+
+
+def _is_tiny(task: Task, settings: Settings) -> bool:
+    return task.size <= (TINY_IF_SPARSE[settings.backend] if task.graph.is_sparse else TINY)
 
 
 def _sweeping(rest: Remainder, settings: Settings) -> Sweeping:

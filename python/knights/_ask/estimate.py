@@ -4,15 +4,8 @@ import time
 from typing import Literal
 
 from knights._ask.count import Sweeping, choose_counter, is_parted
-from knights._ask.tables import (
-    MAX_CELLS,
-    cost_back,
-    cost_of,
-    edge_parts,
-    start_branches,
-    start_parts,
-    sweep_for_starts,
-)
+from knights._ask.tables import edge_parts, one_sweep, start_parts
+from knights._model.cycles import MAX_CELLS
 from knights._model.layout import Layout
 from knights._model.problem import Problem
 from knights._model.task import Task
@@ -32,20 +25,14 @@ def estimate_cost(
     if question != "count":
         task.graph.require_at_most(MAX_CELLS, "a table of counts")
     if question == "table":
-        cost = _cost_of_table(task, settings)
+        with one_sweep(task, settings) as way:
+            costs = [way.cost] if way else [_cost(it.task, settings) for it in start_parts(task)]
     elif question == "moves" and is_parted(settings):
-        cost = Cost.in_turn([_cost(part.task, settings) for part in edge_parts(task)])
+        costs = [_cost(part.task, settings) for part in edge_parts(task)]
     else:
-        cost = _cost(task, settings, of_uses=question == "moves")
+        costs = [_cost(task, settings, of_uses=question == "moves")]
+    cost = Cost.in_turn(costs)
     return cost._replace(seconds=cost.seconds * pace(settings))
-
-
-def _cost_of_table(task: Task, settings: Settings) -> Cost:
-    if sweeping := sweep_for_starts(task, settings):
-        with start_branches(sweeping, settings) as branches:
-            if cost := cost_of(branches) if branches else cost_back(sweeping):
-                return cost
-    return Cost.in_turn([_cost(part.task, settings) for part in start_parts(task)])
 
 
 def _cost(task: Task, settings: Settings, of_uses: bool = False) -> Cost:

@@ -22,7 +22,7 @@ def safe_vertices(
     if task.end in path:  # then the tour is over, or spoilt
         return []
     if task.cycles_once and not path:  # every cycle passes through every square
-        return moves if _has_tour(task, [], backend, deadline) else []
+        return [] if _why_lost(task, [], backend, deadline) else moves
     search = Backtracker(task, "warnsdorff", backend, heartbeat=deadline.check)
     has_moves = task.required or task.graph.forbidden
 
@@ -40,8 +40,9 @@ def safe_vertices(
         deadline.check()
         if not is_allowed(move) or (move == task.end and len(path) + 1 < task.size):
             return False
-        verdict = _glance(search, move)
-        return _has_tour(task, [*path, move], backend, deadline) if verdict is None else verdict
+        if (verdict := _glance(search, move)) is not None:
+            return verdict
+        return not _why_lost(task, [*path, move], backend, deadline)
 
     return list(filter(is_safe, moves))
 
@@ -61,10 +62,6 @@ def _glance(search: Backtracker, move: int) -> bool | None:
         search.stack.pop()
     search.undo()
     return verdict
-
-
-def _has_tour(task: Task, path: list[int], backend: Backend, deadline: Deadline) -> bool:
-    return _why_lost(task, path, backend, deadline) is None
 
 
 def losing_step(

@@ -4,6 +4,7 @@ import operator
 import random
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,9 +12,11 @@ from numpy.typing import NDArray
 
 from knights._backtrack.driver import Backtracker, Heartbeat, SharedSearch, Stats, exclusive
 from knights._backtrack.stack import MAX_VERTICES, MoveOrder, Ties
+from knights._errors import NoTourError
 from knights._model.folding import fold_task
 from knights._model.graph import Directions, Graph, Vertices
 from knights._model.task import Task
+from knights._proofs import refuse_if_impossible
 from knights._run.backend import Backend
 from knights._run.deadline import Deadline
 from knights._run.progress import Report
@@ -24,7 +27,6 @@ Item = TypeVar("Item")
 # it makes of them, it returns whether it has done with those rows.
 Sieve: TypeAlias = Callable[[Vertices, int], tuple[Vertices, bool]]
 
-TRY_FIND = "; for one tour, try find_tour"
 COUNTING_SHARE = 0.3  # of the progress of a count by backtracking, and then its `numbered_batches`
 
 # Enough to spread the cost of a batch, and few enough to be made between frequent interruptions.
@@ -40,11 +42,28 @@ class Source(NamedTuple):
 
     def sift(self, rows: Directions, round_: int) -> tuple[list[tuple[int, Directions]], bool]:
         """The tours from each start, and whether that is all that these rows give."""
+        start = self.search.stack.vertex_at(1)
         if self.sieve is None:
-            return [(self.search.stack.vertex_at(1), rows)], True
-        tours, is_last = self.sieve(self.search.paths(rows), round_)
+            return [(start, rows)], True
+        tours, is_last = self.sieve(self.search.task.graph.paths(start, rows), round_)
         directions, starts = self.whole.directions(tours), tours[:, 0]
         return [(it, directions[starts == it]) for it in sorted(set(starts.tolist()))], is_last
+
+
+def list_tours(
+    task: Task,
+    order: MoveOrder,
+    backend: Backend,
+    deadline: Deadline,
+    unpack: Callable[[int, Directions], list[Item]],
+    ties: Ties = None,
+) -> Iterator[Item]:
+    heartbeat = partial(deadline.check, "; for one tour, try find_tour")
+    try:
+        refuse_if_impossible(task)
+        return Listing(sources_of(task, order, backend, heartbeat, ties=ties), unpack, deadline)
+    except NoTourError:
+        return iter(())
 
 
 def sources_of(

@@ -3,14 +3,13 @@
 import random
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import TypeVar
 
 import numpy as np
 
 from knights import _crowd
 from knights._ask.approximate import Crowding, crowd_or_quicker
 from knights._ask.count import Counter, Known, Sweeping, choose_counter
-from knights._ask.listing import COUNTING_SHARE, numbered_batches
+from knights._ask.listing import COUNTING_SHARE, Item, numbered_batches
 from knights._backtrack.driver import EXHAUSTED_REASON
 from knights._backtrack.stack import MAX_VERTICES
 from knights._errors import NoTourError
@@ -23,8 +22,6 @@ from knights._run.checks import check_flag, check_integer, shown
 from knights._run.lottery import Lottery, chance_from
 from knights._run.progress import Progress, Report, part_of, reporting
 from knights._run.settings import Settings
-
-Item = TypeVar("Item")
 
 TOUR_BYTES = 500  # for the objects of a tour, and of its tickets while it is found
 TICKET_BYTES = 3  # for each vertex: its choice of edges, and the digits of a few tickets
@@ -87,7 +84,7 @@ def _by_sweeping(
     if isinstance(method, Sweeping):
         batches = method.sweep.sample(lottery, report)
     else:
-        batches = _crowd.sample(graph, lottery, settings, report)
+        batches = _crowd.sample_cycles(graph, lottery, settings, report)
     with closing(batches):
         for edges in batches:
             yield rest.restore(paths_of(edges, rest.task, lottery.chance))

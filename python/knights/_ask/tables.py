@@ -6,7 +6,7 @@ executor, so there each set gets a count of its own.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
@@ -20,20 +20,20 @@ from knights._ask.count import (
     OnTree,
     Sweeping,
     choose_counter,
+    count_in_turn,
     is_parted,
     own_folder,
 )
 from knights._ask.listing import COUNTING_SHARE, numbered_batches
 from knights._errors import LimitError
-from knights._model.cycles import CycleGraph, Vertices, cycle_graph
-from knights._model.graph import Edge, edge_between
+from knights._model.cycles import MAX_CELLS, CycleGraph, cycle_graph
+from knights._model.graph import Edge, Vertices, edge_between
 from knights._model.task import Task, image_of, without_clues
-from knights._proofs import find_obstacle
-from knights._run.progress import Meter, Progress, Report, part_of, reporting
+from knights._proofs import is_hopeless
+from knights._run.progress import Progress, Report, part_of, reporting
 from knights._run.settings import Cost, Settings
 from knights._sweep.orders import Orders, places_in
 
-MAX_CELLS = 1 << 20
 MOST_BRANCHES = 32  # Their work grows with their number, and that of a pass back does not.
 EARLIEST_FORK = 0.6  # of the order. An earlier start is counted sooner alone, in two halves.
 
@@ -42,7 +42,7 @@ Trunk: TypeAlias = dict[int, list[int]]  # the start of each branch, and its mir
 Branches: TypeAlias = list[tuple[list[int], Counter]]  # for each set of starts, in order
 
 
-class Part(NamedTuple, Generic[Key]):
+class Subcount(NamedTuple, Generic[Key]):
     """One count, which is the figure for several vertices or edges."""
 
     keys: list[Key]
@@ -50,18 +50,23 @@ class Part(NamedTuple, Generic[Key]):
     task: Task
 
 
+class OneSweep(NamedTuple):
+    """A way to count from every start at once."""
+
+    cost: Cost
+    counts: Callable[[Report], dict[int, int]]
+
+
 def count_by_start(task: Task, settings: Settings, progress: Progress) -> list[int]:
     """For each vertex, the count with that as the start."""
     task.graph.require_at_most(MAX_CELLS, "a table of counts")
     with reporting(progress, f"{task}, square by square") as report:
-        counts = {}
-        if sweeping := sweep_for_starts(task, settings):
-            counts = _branched_starts(sweeping, settings, report)
-            if not counts and cost_back(sweeping):
-                counts = _swept_starts(sweeping, report)
-        if not counts:
-            with own_folder(settings, str(task), task.as_json(), table=True):
-                counts = _count_each(start_parts(task), settings, report)
+        with one_sweep(task, settings) as sweep:
+            if sweep:
+                counts = sweep.counts(report)
+            else:
+                with own_folder(settings, str(task), task.as_json(), table=True):
+                    counts = _count_each(start_parts(task), settings, report)
         report(1.0)
     return [counts.get(vertex, 0) for vertex in range(task.size)]
 
@@ -91,7 +96,24 @@ def _edges(task: Task) -> list[Edge]:
 # By one sweep
 
 
-def sweep_for_starts(task: Task, settings: Settings) -> Sweeping | None:
+@contextmanager
+def one_sweep(task: Task, settings: Settings) -> Iterator[OneSweep | None]:
+    """Branches or a pass back, whichever is quicker; None if neither applies and fits."""
+    if not (sweeping := _sweep_for_starts(task, settings)):
+        yield None
+        return
+    back = None
+    with suppress(LimitError):
+        back = OneSweep(sweeping.sweep.cost(of_uses=True), partial(_swept_starts, sweeping))
+    with _branching(sweeping, settings) as branched:
+        if branched and (back is None or branched.cost.seconds < back.cost.seconds):
+            yield branched
+            return
+    del branched  # Its plans would take memory from the pass back.
+    yield back
+
+
+def _sweep_for_starts(task: Task, settings: Settings) -> Sweeping | None:
     """The sweep of all the tours, if it is the method for them and can tell where each starts.
 
     It can if the start is beside the apex of an open tour, or beside the end of a closed one.
@@ -101,13 +123,6 @@ def sweep_for_starts(task: Task, settings: Settings) -> Sweeping | None:
         with suppress(LimitError):  # A count from one start needs less, and may yet fit.
             if isinstance(counter := choose_counter(task, settings), Sweeping):
                 return counter
-    return None
-
-
-def cost_back(sweeping: Sweeping) -> Cost | None:
-    """Of a pass back, if that fits."""
-    with suppress(LimitError):
-        return sweeping.sweep.cost(of_uses=True)
     return None
 
 
@@ -135,37 +150,36 @@ def _swept_uses(sweeping: Sweeping, report: Report) -> tuple[dict[Edge, int], di
 
 
 @contextmanager
-def start_branches(sweeping: Sweeping, settings: Settings) -> Iterator[Branches]:
-    """None unless they fit, and are quicker than a pass back."""
-    task, graph = sweeping.rest.whole, sweeping.graph
+def _branching(sweeping: Sweeping, settings: Settings) -> Iterator[OneSweep | None]:
+    task, graph, quiet = sweeping.rest.whole, sweeping.graph, settings._replace(announce=None)
     is_apt = settings.backend == "compiled" and graph.is_open and not task.given()
     if not is_apt or len(classes := task.alike_starts()) > MOST_BRANCHES:
-        yield []
+        yield None
         return
-    from knights._sweep.trees import Grove, by_start
+    from knights._sweep.trees import Grove, by_start  # They need the compiled core.
 
-    def branches_of(trunk: Trunk) -> Branches:
-        tasks = [task._replace(start=start) for start in trunk]
-        graphs = [cycle_graph(each, settings.allowance()) for each in tasks]
+    def task_from(start: int) -> Task:
+        return task._replace(start=start)
+
+    def branches_of(trunk: Trunk) -> Iterator[tuple[list[int], Counter]]:
+        graphs = [cycle_graph(task_from(start), settings.allowance()) for start in trunk]
         tree = grove.plant(graphs[-1], partial(by_start, graphs, order))
-        costs = [Cost(seconds, grove.memory) for seconds in tree.seconds]
-        return [
-            (starts, OnTree(partial(tree.count, x), tasks[x]._replace, grove, quiet, costs[x]))
-            for x, starts in enumerate(trunk.values())
-        ]
+        for branch, (start, starts) in enumerate(trunk.items()):
+            count, cost = partial(tree.count, branch), Cost(tree.seconds[branch], grove.memory)
+            yield starts, OnTree(count, partial(task_from, start), grove, quiet, cost)
 
-    order, branches = Orders(graph, settings.deadline).promising()[0], []
-    classes = [it for it in classes if not find_obstacle(task._replace(start=it[0]))]
-    trunks, quiet = _trunks(classes, graph, order), settings._replace(announce=None)
+    order, branched = Orders(graph, settings.deadline).promising()[0], None
+    classes = [it for it in classes if not is_hopeless(task, it[0])]
+    trunks = _trunks(classes, graph, order)
     alone = [it for it in classes if not any(it in trunk.values() for trunk in trunks)]
     with Grove(settings) as grove:
         with suppress(LimitError):
-            every = [(it, choose_counter(task._replace(start=it[0]), quiet)) for it in alone]
-            every += chain.from_iterable(map(branches_of, trunks))
-            back = cost_back(sweeping)
-            if grove.fits and (back is None or cost_of(every).seconds < back.seconds):
-                branches = every
-        yield branches
+            branches = [(it, choose_counter(task_from(it[0]), quiet)) for it in alone]
+            branches += chain.from_iterable(map(branches_of, trunks))
+            if branches and grove.fits:
+                counts = partial(_branched_starts, branches, settings)
+                branched = OneSweep(cost_of(branches), counts)
+        yield branched
 
 
 def cost_of(branches: Branches) -> Cost:
@@ -191,15 +205,11 @@ def _trunks(classes: list[list[int]], graph: CycleGraph, order: Vertices) -> lis
     return min(map(preferring, (0, 1, None)), key=turns)
 
 
-def _branched_starts(sweeping: Sweeping, settings: Settings, report: Report) -> dict[int, int]:
-    counts: dict[int, int] = {}
-    with start_branches(sweeping, settings) as branches:
-        meter = Meter(report, 0, seconds := cost_of(branches).seconds)
-        if branches and settings.announce:
-            settings.announce(seconds)
-        for starts, counter in branches:
-            counts |= dict.fromkeys(starts, counter.count(meter.next_part(counter.cost.seconds)))
-    return counts
+def _branched_starts(branches: Branches, settings: Settings, report: Report) -> dict[int, int]:
+    if settings.announce:
+        settings.announce(cost_of(branches).seconds)
+    counts = count_in_turn([counter for _, counter in branches], report)
+    return {at: count for (starts, _), count in zip(branches, counts, strict=True) for at in starts}
 
 
 # By listing
@@ -223,25 +233,25 @@ def _listed_uses(task: Task, tours: int, settings: Settings, report: Report) -> 
 # By a count for each set of mirror images
 
 
-def start_parts(task: Task) -> list[Part[int]]:
+def start_parts(task: Task) -> list[Subcount[int]]:
     return [
-        Part(starts, task.graph.short_name(starts[0]), task._replace(start=starts[0]))
+        Subcount(starts, task.graph.short_name(starts[0]), task._replace(start=starts[0]))
         for starts in task.alike_starts()
     ]
 
 
-def edge_parts(task: Task) -> list[Part[Edge]]:
+def edge_parts(task: Task) -> list[Subcount[Edge]]:
     group, classes = task.symmetry_group(), defaultdict(list)
     for edge in _edges(task):
         classes[min(image_of(edge, image) for image in group)].append(edge)
     name = task.graph.short_name
     return [
-        Part(edges, "-".join(map(name, edge)), task._replace(required=task.required | {edge}))
+        Subcount(edges, "-".join(map(name, edge)), task._replace(required=task.required | {edge}))
         for edge, edges in classes.items()
     ]
 
 
-def _count_each(parts: list[Part[Key]], settings: Settings, report: Report) -> dict[Key, int]:
+def _count_each(parts: list[Subcount[Key]], settings: Settings, report: Report) -> dict[Key, int]:
     if announce := settings.announce:  # The first count stands for them all.
         settings = settings._replace(announce=lambda seconds: announce(len(parts) * seconds))
     counts: dict[Key, int] = {}

@@ -21,7 +21,7 @@ import numpy as np
 
 from knights._backtrack.stack import MoveOrder, Stack, Ties, is_spent, make_stack, slice_work
 from knights._errors import KnightsError
-from knights._model.graph import Directions, Vertices
+from knights._model.graph import Directions
 from knights._model.task import Task
 from knights._proofs import find_obstacle, is_hopeless
 from knights._run.backend import Backend
@@ -178,10 +178,6 @@ class Backtracker:
             if not self.advance(math.inf, self._rows):
                 self.heartbeat()
         return self._rows[: self.found - self.handed_out]
-
-    def paths(self, batch: Directions) -> Vertices:
-        """The tours of the latest batch, as rows of vertices."""
-        return self.task.graph.paths(self.stack.vertex_at(1), batch)
 
     def _untried_start(self) -> int | None:
         while self._next_start is None or self._next_start in self.tried_starts:

@@ -1,15 +1,17 @@
 """Turns a task and a move order into a stack of either back end."""
 
 import functools
-from typing import Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from knights._errors import LimitError
 from knights._model.graph import MOST_CACHED, NO_VERTEX, Graph
 from knights._model.task import Task
 from knights._run.backend import Backend, kernel
+
+if TYPE_CHECKING:
+    import knightcore.backtrack
 
 MoveOrder: TypeAlias = Literal["warnsdorff", "accessibility", "fixed"]
 Ties: TypeAlias = tuple[int, ...] | None  # directions, in the order that settles ties
@@ -23,35 +25,10 @@ _SLICE_WORK: dict[Backend, int] = {"compiled": 1 << 18, "python": 1 << 11}
 _SLICE_VERTICES = 256
 
 
-class Stack(Protocol):
-    """The stack of either back end, which `knightcore.backtrack.stack` documents.
-
-    A call that is interrupted leaves the path, the tried moves, the tallies and the rows of the
-    batch as they were after some whole step. The stack is then fit only to be read and replaced.
-    """
-
-    @property
-    def depth(self) -> int: ...
-    @property
-    def pushes(self) -> int: ...
-    @property
-    def pops(self) -> int: ...
-    @property
-    def tours(self) -> int: ...
-    @property
-    def work(self) -> int: ...
-    def run(
-        self, floor: int, max_steps: int, max_work: int, batch: NDArray[np.uint8] | None = None
-    ) -> int: ...
-    def count(self, floor: int, max_work: int) -> int: ...
-    def push(self, vertex: int) -> None: ...
-    def pop(self) -> int: ...
-    def vertex_at(self, depth: int) -> int: ...
-    def tried_at(self, depth: int) -> list[int]: ...
-    def untried_at(self, depth: int) -> list[int]: ...
-    def moves(self) -> list[tuple[int, int]]: ...
-    def holds_tour(self) -> bool: ...
-    def directions(self) -> bytes: ...
+# The type of either back end's stack. A call that is interrupted leaves the path, the tried moves,
+# the tallies and the rows of the batch as they were after some whole step. The stack is then fit
+# only to be read and replaced.
+Stack: TypeAlias = "knightcore.backtrack.Stack"
 
 
 def make_stack(

@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from knights._model.graph import Edge, Graph, Vertices, edge_between, renumbered
+from knights._model.squares import Square
 from knights._model.symmetry import Symmetry
 
-Place = TypeVar("Place")  # a square, or a vertex
+Place = TypeVar("Place", Square, int)  # a square, or a vertex
 
 
 class Task(NamedTuple):

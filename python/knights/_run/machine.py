@@ -18,6 +18,7 @@ USABLE_SHARE = 0.9  # of the free memory; the rest is left to other programs
 UNTOUCHED_BYTES = 1 << 27  # the addresses that an arena, or a thread's stack and heap, keep spare
 
 _PREFIXES = "kmgtpe"
+_UNLIMITED = 1 << 62  # version 1 writes more than this for no limit on memory
 # By version of control groups: the files of the limits and usage, and the caches in memory.stat.
 _MEMORY_NAMES = {
     1: (
@@ -104,7 +105,9 @@ def _container_headroom() -> Iterator[int]:
         limits, usage, *caches = _MEMORY_NAMES[version]
         for limit in limits:
             try:
-                allowed, used = (int((folder / name).read_text()) for name in (limit, usage))
+                if (allowed := int((folder / limit).read_text())) > _UNLIMITED:
+                    continue  # The other files take longer to read than a small count takes.
+                used = int((folder / usage).read_text())
                 words = _words(folder / "memory.stat")
                 stats = dict(zip(words[::2], map(int, words[1::2]), strict=True))
             except (OSError, ValueError):  # no such group here, or its limit is "max"

@@ -65,7 +65,9 @@ class Settings(NamedTuple):
     @property
     def parallelism(self) -> int:
         """How many of the threads can run at once."""
-        return self.threads if self.is_remote else min(self.threads, thread_count(None))
+        if self.threads == 1 or self.is_remote:
+            return self.threads
+        return min(self.threads, thread_count(None))
 
     @property
     def is_remote(self) -> bool:
