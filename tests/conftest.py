@@ -1,7 +1,10 @@
+import dataclasses
+import functools
 import io
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -9,6 +12,8 @@ from hypothesis import settings
 import splitting
 from knights._cli import main
 from knights._proofs import find_obstacle
+from knights._sweep import prepare_sweep
+from knights._sweep.orders import Orders
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,6 +45,42 @@ def no_quick_proofs(monkeypatch):
 
     # Replacing the function's code reaches every module that imports it, now or later.
     monkeypatch.setattr(find_obstacle, "__code__", by_definition_only.__code__)
+
+
+@pytest.fixture
+def no_repeated_sweeps(monkeypatch):
+    """Does once what many small problems have in common, where it has the very same input.
+
+    A board's closed tours from any start are one graph to the sweep, as are those from a square
+    and to it. The order of a sweep does not depend on the ends at all.
+    """
+    known, promising = {}, Orders.promising
+
+    def once(work, graph, *more, names):
+        key = graph.edges.tobytes(), *more, *(getattr(graph, name) for name in names)
+        if key not in known:
+            if len(known) > 100:  # Problems come board by board.
+                known.clear()
+            known[key] = work()
+        return known[key]
+
+    def shared_sweep(graph, settings):
+        def prepare():
+            sweep = prepare_sweep(graph, settings)
+            run = functools.cache(lambda question: question(lambda fraction: None))
+            return SimpleNamespace(
+                cost=sweep.cost, count=lambda _: run(sweep.count), uses=lambda _: run(sweep.uses)
+            )
+
+        names = {field.name for field in dataclasses.fields(graph)} - {"edges", "title", "problem"}
+        return once(prepare, graph, settings.backend, names=sorted(names))
+
+    def shared_orders(orders):
+        work = functools.partial(promising, orders)
+        return [*once(work, orders._graph, orders._slowness, names=["size", "orders"])]
+
+    monkeypatch.setattr("knights._ask.count.prepare_sweep", shared_sweep)
+    monkeypatch.setattr(Orders, "promising", shared_orders)
 
 
 @pytest.fixture

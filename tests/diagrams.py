@@ -71,8 +71,11 @@ def crossings(path, closed):
     return sum(do_cross(*pair) for pair in combinations(moves(path, closed), 2))
 
 
-def small_boards(rows, cols, leaper, most_orbits):
-    """The rectangle, and every way to take a few orbits of one of its symmetries out of it."""
+def small_boards(rows, cols, leaper, most_orbits, backend="compiled"):
+    """The rectangle, and every way to take a few orbits of one of its symmetries out of it.
+
+    Both back ends fold a board by the same code, so the fallback gets only a quarter of them.
+    """
     whole = Board(rows, cols)
     sets = {frozenset()}
     for symmetry in board_symmetries(whole):
@@ -85,7 +88,8 @@ def small_boards(rows, cols, leaper, most_orbits):
         for size in range(1, most_orbits + 1):
             sets |= {frozenset().union(*chosen) for chosen in combinations(orbits, size)}
     holes = sorted(sorted(holes) for holes in sets if len(holes) < rows * cols)
-    return [Board(rows, cols, holes=some, leaper=leaper) for some in holes]
+    stride = 1 if backend == "compiled" else 4
+    return [Board(rows, cols, holes=some, leaper=leaper) for some in holes[::stride]]
 
 
 WAZIR, KNIGHT = (0, 1), (1, 2)

@@ -19,6 +19,9 @@ SHAPES = [
     (4, 10, (1, 2)),
 ]
 
+# These spare a tiny count from asking the system what it has, which takes as long as the count.
+RESOURCES = {"threads": 1, "memory": "1GiB"}
+
 
 @st.composite
 def problems(draw, most_squares=14, leapers=LEAPERS, wraps=(None,)):

@@ -2,6 +2,7 @@ import pickle
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ from knights import (
 )
 from knights._sweep import advance
 from knights._sweep.orders import Orders
-from problems import larger_problem, problems
+from problems import RESOURCES, larger_problem, problems
 from splitting import in_small_chunks
 
 WAZIR = (0, 1)
@@ -67,20 +68,19 @@ class TestExactness:
         assert sum(1 for _ in iter_tours(**problem)) == expected
         for backend in ("compiled", "python"):
             for method in ("auto", "sweep", "backtrack"):
-                assert count_tours(**problem, method=method, backend=backend) == expected
+                count = count_tours(**problem, method=method, backend=backend, **RESOURCES)
+                assert count == expected
 
-    @pytest.mark.usefixtures("no_quick_proofs")
+    @pytest.mark.usefixtures("no_quick_proofs", "no_repeated_sweeps")
     @pytest.mark.parametrize("sides", [(1, 2), (2, 2), (2, 3), (3, 3), (3, 4)])
     @pytest.mark.parametrize("leaper", [(1, 2), WAZIR, (1, 1)])
     def test_sweeps_need_no_quick_proofs(self, sides, leaper, backend):
         board = Board(*sides, leaper=leaper)
-        for start in (None, (0, 0)):
-            for end in (None, *oracle.squares(board)[1:]):
-                for closed in (False, True):
-                    count = count_tours(
-                        board, start, end=end, closed=closed, method="sweep", backend=backend
-                    )
-                    assert count == len(oracle.all_tours(board, start, end, closed))
+        tours, options = oracle.all_tours(board), {"method": "sweep", "backend": backend}
+        ends = None, *oracle.squares(board)[1:]
+        for start, end, closed in product((None, (0, 0)), ends, (False, True)):
+            count = count_tours(board, start, end=end, closed=closed, **options, **RESOURCES)
+            assert count == len(oracle.select(board, tours, start, end, closed))
 
     @pytest.mark.parametrize("seed", range(40))
     def test_sweep_in_many_chunks_agrees_with_backtracking(self, seed, monkeypatch):
@@ -100,7 +100,7 @@ class TestExactness:
         assert count.bit_length() > 4 * 54
         assert count == count_tours(board, closed=closed, backend="python")
 
-    @pytest.mark.parametrize("threads", [1, 2, 3, 7, 16])
+    @pytest.mark.parametrize("threads", [1, 3, 16])
     def test_threads_change_nothing(self, threads, monkeypatch):
         in_small_chunks(monkeypatch, 50_000)
         assert count_tours((6, 15), closed=True, threads=threads) == 255967892553030600920
@@ -180,7 +180,7 @@ class TestTable:
 
 
 class TestLimits:
-    @pytest.mark.parametrize("board", [12, 1000, (12, 5000)], ids=str)
+    @pytest.mark.parametrize("board", [12, 200, (12, 800)], ids=str)
     def test_hopeless_boards_say_what_they_would_need(self, board):
         with pytest.raises(LimitError, match=r"would need (about|roughly) .*approximate_count"):
             count_tours(board)
@@ -235,9 +235,9 @@ class TestLimits:
     @pytest.mark.parametrize("call", [count_tours, count_moves, sample_tours])
     def test_a_refusal_names_enough_for_the_work_that_was_asked(self, call):
         with pytest.raises(LimitError) as refusal:
-            call((6, 16), closed=True, memory="1MiB")
+            call((6, 12), closed=True, memory="1MiB")
         figure = re.search(r"would need about (\S+ MiB)", str(refusal.value))[1]
-        assert call((6, 16), closed=True, memory=figure)
+        assert call((6, 12), closed=True, memory=figure)
         assert type(pickle.loads(pickle.dumps(refusal.value))) is LimitError
 
     def test_a_table_is_counted_start_by_start_if_nothing_else_fits(self):

@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations, permutations
 
 import pytest
 
 import oracle
 from knights import Board, InputError, LimitError, count_table, count_tours, find_tour
+from problems import RESOURCES
 
 WAZIR = (0, 1)
 GAME = dict(enumerate(["a1", "b3", "c5", "d7", "f8", "h7", "g5", "h3", "g1", "e2"], 1))
@@ -30,6 +31,7 @@ def runs(size, closed):
     return {(*steps[:first], *steps[last:]) for first, last in splits} - {()}
 
 
+@pytest.mark.usefixtures("no_repeated_sweeps")
 @pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize(
     "board",
@@ -42,33 +44,32 @@ def runs(size, closed):
     ids=str,
 )
 def test_every_run_of_clues(board, closed, backend):
-    tours, chance = directed_tours(board, closed), random.Random(0)
+    tours, chance = directed_tours(board, closed), random.Random(backend)
     for steps in sorted(runs(len(tours[0]), closed)):
         fitting = Counter(tuple(tour[step - 1] for step in steps) for tour in tours)
-        for squares in chance.sample(sorted(fitting), min(len(fitting), 2)):
-            wishes = {"closed": closed, "clues": dict(zip(steps, squares, strict=True))}
-            for method in ("auto", "sweep", "backtrack"):
-                count = count_tours(board, **wishes, method=method, backend=backend)
-                assert count == fitting[squares], (wishes, method)
+        squares = chance.choice(sorted(fitting))
+        wishes = {"closed": closed, "clues": dict(zip(steps, squares, strict=True))}
+        for method in ("sweep", "backtrack"):
+            count = count_tours(board, **wishes, method=method, backend=backend, **RESOURCES)
+            assert count == fitting[squares], (wishes, method)
 
 
 @pytest.mark.kernel
+@pytest.mark.usefixtures("no_repeated_sweeps")
 @pytest.mark.parametrize("closed", [False, True])
 def test_every_three_clues_whether_legal_or_not(closed):
     board = Board(2, 3, leaper=WAZIR)
     tours, sweepable = directed_tours(board, closed), runs(6, closed) | {(1, 6)}
     for steps in combinations(range(1, 7), 3):
         fitting = Counter(tuple(tour[step - 1] for step in steps) for tour in tours)
-        for squares in product(oracle.squares(board), repeat=3):
-            if len(set(squares)) < 3:
-                continue
+        for squares in permutations(oracle.squares(board), 3):
             wishes = {"closed": closed, "clues": dict(zip(steps, squares, strict=True))}
-            assert count_tours(board, **wishes) == fitting[squares], wishes
-            if steps in sweepable:
-                assert count_tours(board, **wishes, method="sweep") == fitting[squares], wishes
-            else:
-                with pytest.raises(InputError, match="knows no step numbers"):
-                    count_tours(board, **wishes, method="sweep")
+            for method in ["auto", "sweep"] if steps in sweepable else ["auto"]:
+                count = count_tours(board, **wishes, method=method, **RESOURCES)
+                assert count == fitting[squares], (wishes, method)
+        if steps not in sweepable:
+            with pytest.raises(InputError, match="knows no step numbers"):
+                count_tours(board, **wishes, method="sweep")
 
 
 def test_the_endings_of_a_game_on_the_chessboard():

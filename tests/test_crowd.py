@@ -35,7 +35,7 @@ def estimate(graph, error=1, seed=0, report=lambda fraction: None, **options):
 def sample(graph, count, backend):
     options = make_settings(backend=backend, threads=1)
     lottery = Lottery(count, 0, random.Random(0), options.deadline)
-    batches = _crowd.sample(graph, lottery, options, lambda fraction: None)
+    batches = _crowd.sample_cycles(graph, lottery, options, lambda fraction: None)
     return [frozenset(map(frozenset, cycle.tolist())) for batch in batches for cycle in batch]
 
 

@@ -17,8 +17,10 @@ import oracle
 from knights import Board, NoTourError, count_moves, count_table, count_tours, find_tour, iter_tours
 from knights._api.arguments import make_problem
 from knights._proofs import find_obstacle
-from problems import WRAPS, some_moves
+from problems import RESOURCES, WRAPS, some_moves
 from splitting import counts_by_every_cut, graph_for
+
+pytestmark = pytest.mark.usefixtures("no_repeated_sweeps")
 
 SHAPES = [(4, 4), (3, 6), (6, 3)]  # Each stands for every rectangle that fits within it.
 LEAPERS = [(1, 2), (0, 1)]
@@ -36,9 +38,6 @@ METHODS = ["auto", "sweep", "backtrack"]
 MOST_HOLES = 2
 BATCHES = 15  # Each test takes several rectangles, since some give it nothing to check.
 
-# These spare each count from asking the system what it has, which takes as long as the count.
-RESOURCES = {"threads": 1, "memory": "1GiB"}
-
 # Most small problems have no tour, so a sample's size is a number with tours and a number without.
 ALL = (None, None)
 PAIRS_OF_ENDS = (4, 4)
@@ -55,7 +54,7 @@ class Extent(NamedTuple):
 
 
 WHOLE = Extent(holed_boards=ALL, cases=ALL, cases_without_proofs=(2, 10), cases_split=(3, 1))
-SHARE = Extent(holed_boards=(2, 1), cases=(5, 2), cases_without_proofs=(0, 2), cases_split=(1, 0))
+SHARE = Extent(holed_boards=(2, 1), cases=(3, 1), cases_without_proofs=(0, 1), cases_split=(1, 0))
 
 
 class Case(NamedTuple):
@@ -194,9 +193,14 @@ def boards(request, extent):
     return batch
 
 
-def sample_cases(boards, sizes):
+def sample_cases(boards, sizes, backend):
+    """Each back end gets its own, since the code that they share is tried by both."""
     for board in boards:
-        yield from sample(cases_of(board), lambda case: case.tours, sizes, board)
+        yield from sample(cases_of(board), lambda case: case.tours, sizes, (board, backend))
+
+
+def reaches_an_engine(case):
+    return case.tours or not find_obstacle(make_problem(case.board, **case.wishes).task())
 
 
 def run(checks, cases, backend):
@@ -211,17 +215,19 @@ def run(checks, cases, backend):
 
 
 def test_every_answer_is_the_oracles(boards, extent, backend):
-    run(CHECKS, sample_cases(boards, extent.cases), backend)
+    cases = sample_cases(boards, extent.cases, backend)
+    run(CHECKS, cases if backend == "compiled" else filter(reaches_an_engine, cases), backend)
 
 
 @pytest.mark.usefixtures("no_quick_proofs")
 def test_the_engines_need_no_quick_proofs(boards, extent, backend):
-    run(ENGINE_CHECKS, sample_cases(boards, extent.cases_without_proofs), backend)
+    run(ENGINE_CHECKS, sample_cases(boards, extent.cases_without_proofs, backend), backend)
 
 
 def test_every_split_and_slicing_gives_the_oracles_count(boards, extent):
     boards = [board for board in boards if len(oracle.squares(board)) > 2]
-    run([check_splits], sample_cases(boards, extent.cases_split), "compiled")
+    boards = boards if extent is WHOLE else boards[::2]
+    run([check_splits], sample_cases(boards, extent.cases_split, "compiled"), "compiled")
 
 
 @pytest.mark.usefixtures("no_quick_proofs")

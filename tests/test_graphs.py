@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+import typing
 from collections import Counter
 from itertools import combinations, islice, pairwise, permutations, product
 
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 import knights
 from knights import Board, InputError, LimitError, NoTourError, SearchTimeout, graphs
+from problems import RESOURCES
 
 pytestmark = pytest.mark.kernel
 
@@ -98,24 +100,28 @@ def small_problems(draw):
 def test_every_answer_is_that_of_the_permutations(problem, backend):
     graph, wishes = problem
     closed, directed = wishes["closed"], wishes["directed"]
-    expected = [path for path in permutations(graph) if is_tour(graph, path, **wishes)]
+    moves = {(one, other) for one in graph for other in graph[one]}
+    moves |= set() if directed else {move[::-1] for move in moves}
+    walks = (path for path in permutations(graph) if moves.issuperset(pairwise(path)))
+    expected = [path for path in walks if is_tour(graph, path, **wishes)]
     if closed and (wishes["start"], wishes["end"], wishes["clues"]) == (None, None, {}):
         expected = [path for path in expected if path[0] == 0 and (directed or path[1] < path[-1])]
     uses = {(one, other): 0 for one in graph for other in graph[one]}
     uses |= Counter(move for path in expected for move in moves_of(path, closed, directed))
     options = wishes | {"backend": backend}
     assert sorted(graphs.iter_tours(graph, **options)) == expected
+    if expected:
+        assert is_tour(graph, graphs.find_tour(graph, **options), **wishes)
+    else:
+        with pytest.raises(NoTourError):
+            graphs.find_tour(graph, **options)
+    options |= RESOURCES
     for method in ["auto", "backtrack"] + ["sweep"] * (not wishes["clues"]):
         assert graphs.count_tours(graph, **options, method=method) == len(expected)
     for method in ["backtrack", "auto" if wishes["clues"] else "sweep"]:
         assert graphs.count_moves(graph, **options, method=method) == uses
         if expected:
             assert {*graphs.sample_tours(graph, **options, method=method, count=9)} <= {*expected}
-    if expected:
-        assert is_tour(graph, graphs.find_tour(graph, **options), **wishes)
-    else:
-        with pytest.raises(NoTourError):
-            graphs.find_tour(graph, **options)
 
 
 def whirling(side):
@@ -309,6 +315,11 @@ def test_a_work_folder_belongs_to_one_graph(tmp_path):
     assert graphs.count_tours(PETERSEN, workdir=tmp_path) == 240
     with pytest.raises(InputError):
         graphs.count_tours(wheel(9), workdir=tmp_path)
+
+
+@pytest.mark.parametrize("call", [*CALLS, knights.count_tours, knights.count_sequence])
+def test_the_types_that_a_signature_hides_can_be_read(call):
+    assert typing.get_type_hints(call)["closed"] is bool
 
 
 def test_the_module_needs_no_import_of_its_own():

@@ -41,8 +41,9 @@ DIAMOND = ["d4-b3", "b3-a1", "a1-c2", "c2-d4"]
 def cases(draw):
     """A small problem with some moves, and its tours."""
     wishes, chance = draw(problems(11) | variants()), draw(st.randoms(use_true_random=True))
-    wishes |= some_moves(wishes["board"], oracle.all_tours(**wishes), wishes["closed"], chance)
-    return wishes, oracle.all_tours(**wishes)
+    every = oracle.all_tours(**wishes)
+    wishes |= some_moves(wishes["board"], every, wishes["closed"], chance)
+    return wishes, oracle.select(tours=every, **wishes)
 
 
 @settings(max_examples=120)

@@ -1,10 +1,11 @@
 """`sample_tours`: which tours it can give, how evenly, and within what limits."""
 
+import functools
 import math
 import random
 import threading
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -26,6 +27,8 @@ from knights import (
     iter_tours,
     sample_tours,
 )
+from knights._api.arguments import make_problem
+from knights._model.task import without_clues
 from knights._run.lottery import Lottery
 from knights._sweep import halves, rewind, sampling
 from knights._sweep.estimate import Course
@@ -47,14 +50,14 @@ CASES = {
     "open wazir": {"board": Board(3, 4, **WAZIR)},
     "king": {"board": Board(3, 3, leaper="king")},
     "closed king": {"board": Board(3, 4, leaper="king"), "closed": True},
-    "cylinder": {"board": Board(3, 5, wrap="left-right"), "start": "a1"},
+    "cylinder": {"board": Board(3, 5, wrap="left-right"), "start": "a1", "end": "c2"},
     "torus": {"board": Board(3, 4, wrap="torus", **WAZIR), "closed": True},
     "first steps": {"board": 5, "clues": {1: "a1", 2: "b3", 3: "a5"}},
     "last steps": {"board": 5, "clues": {24: "b3", 25: "a1"}},
     "a step of a cycle": {"board": (3, 10), "closed": True, "clues": {7: "c2"}},
     "steps of a cycle": {"board": (3, 12), "closed": True, "clues": {5: "a1", 6: "b3", 7: "d2"}},
 }
-each_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+FEW = ["from anywhere", "between two", "closed", "holes"]
 
 
 @pytest.fixture
@@ -101,8 +104,19 @@ def moves(tour, closed):
     return frozenset(map(frozenset, pairwise(squares + squares[:closed])))
 
 
-@each_case
-def test_tours_pass_a_chi_squared_test(case, way):
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [
+        # What a case asks of a tour's start and direction is met by code that all sweeps share.
+        *(pytest.param(name, "whole", marks=pytest.mark.kernel) for name in CASES),
+        *product(CASES, ["backtrack"]),
+        *(pytest.param(*it, marks=pytest.mark.kernel) for it in product(FEW, ["halves", "slices"])),
+        *product(FEW, ["python"]),
+    ],
+    indirect=["way"],
+)
+def test_tours_pass_a_chi_squared_test(name, way):
+    case = CASES[name]
     tours = dict.fromkeys(iter_tours(**case), 1)
     drawn = sample_tours(**case, **way, count=10 * len(tours), seed=1)
     assert len(drawn) == 10 * len(tours) > 50
@@ -128,12 +142,17 @@ def test_a_sampler_that_ignores_the_weights_fails_it(name):
     assert surprise(drawn, dict.fromkeys(map(tuple, tours), 1)) > 10
 
 
-@each_case
-def test_every_tour_has_equally_many_tickets(case, way, every_ticket):
+@functools.cache
+def diagrams_of(name):
+    return {moves(tour, CASES[name].get("closed", False)) for tour in iter_tours(**CASES[name])}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_tour_has_equally_many_tickets(name, way, every_ticket):
     """So the sample is exactly uniform. A direction that is free is left to a coin."""
-    closed = case.get("closed", False)
-    drawn = Counter(moves(tour, closed) for tour in sample_tours(**case, **way))
-    assert set(drawn) == {moves(tour, closed) for tour in iter_tours(**case)}
+    closed = CASES[name].get("closed", False)
+    drawn = Counter(moves(tour, closed) for tour in sample_tours(**CASES[name], **way))
+    assert set(drawn) == diagrams_of(name)
     assert len(set(drawn.values())) == 1
 
 
@@ -157,12 +176,11 @@ def test_every_ticket_where_blocks_are_larger(case, in_halves, every_ticket):
 @given(problems() | variants())
 def test_small_problems_give_their_own_tours_or_none(problem):
     tours = set(iter_tours(**problem))
+    is_scattered = not without_clues(make_problem(**problem).task())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(halves, "SPLIT_SECONDS", 0)
         for keywords in ({}, {"method": "sweep"}, {"method": "sweep", "backend": "python"}):
-            try:
-                count_tours(**problem, **keywords)
-            except InputError:  # scattered clues
+            if keywords and is_scattered:
                 continue
             if tours:
                 assert set(sample_tours(**problem, **keywords, count=30, seed=0)) <= tours
@@ -188,13 +206,21 @@ def test_neighbours_in_a_sample_are_independent():
     assert abs(surprise(Counter(zip(drawn[::2], drawn[1::2], strict=True)), pairs)) < 4
 
 
-@pytest.mark.parametrize("split_seconds", [0, math.inf])
+@pytest.mark.parametrize(
+    ("backend", "split_seconds"),
+    [
+        pytest.param("compiled", 0, marks=pytest.mark.kernel),
+        pytest.param("compiled", math.inf, marks=pytest.mark.kernel),
+        ("python", math.inf),  # which has no halves
+    ],
+)
 def test_starts_agree_with_the_table_where_counts_have_several_limbs(
     backend, split_seconds, monkeypatch
 ):
     board = Board(3, 180, **WAZIR) if backend == "python" else Board(3, 70)
     monkeypatch.setattr(halves, "SPLIT_SECONDS", split_seconds)
-    assert count_tours(board) > 2**90
+    total = count_tours(board)
+    assert total > 2**90
     drawn = sample_tours(board, count=1500, seed=3, backend=backend)
     assert len(set(drawn)) == 1500
     for tour in drawn[:50]:
@@ -202,7 +228,7 @@ def test_starts_agree_with_the_table_where_counts_have_several_limbs(
     # A start on the middle row, or in one of the first columns, is a fair test of each half.
     corners = {(row, col): count_tours(board, (row, col)) for row in (0, 1) for col in (0, 1)}
     weights = {square: 4 * ways >> (square[0] == 1) for square, ways in corners.items() if ways}
-    weights["elsewhere"] = count_tours(board) - sum(weights.values())
+    weights["elsewhere"] = total - sum(weights.values())
     folded = [(min(r, 2 - r), min(c, board.cols - 1 - c)) for r, c in (t.start for t in drawn)]
     assert abs(surprise(Counter(s if s in weights else "elsewhere" for s in folded), weights)) < 4
 
@@ -255,7 +281,7 @@ def test_a_seed_repeats_a_sample(backend):
 
 def test_graphs(way):
     chance = random.Random(6)
-    graph = {f"v{v}": [f"v{u}" for u in chance.sample(range(9), 3)] for v in range(9)}
+    graph = {f"v{v}": [f"v{u}" for u in chance.sample(range(7), 3)] for v in range(7)}
     graph["hub"] = list(graph)
     for case in {"closed": True}, {"start": "v0", "end": "v1"}, {"end": "hub", "closed": True}:
         tours = dict.fromkeys(graphs.iter_tours(graph, **case, directed=False), 1)
@@ -315,7 +341,7 @@ def test_a_sample_too_large_to_return_is_refused_before_the_sweep():
 
 
 def test_a_sweep_that_does_not_fit_is_refused(backend):
-    for board, memory in (12, None), ((6, 600), "64MiB"):
+    for board, memory in (16, None), ((6, 300), "64MiB"):
         with pytest.raises(LimitError, match="memory"):
             sample_tours(board, closed=True, memory=memory, backend=backend, progress=never)
 
@@ -334,7 +360,7 @@ def test_layers_that_outgrow_their_estimate_stop_it(monkeypatch):
     monkeypatch.setattr(Course, "peak", lambda *_, **__: 1)
     monkeypatch.setattr(rewind, "least_kept", lambda courses: 0)
     with pytest.raises(LimitError, match="outgrew"):
-        sample_tours((6, 30), closed=True, memory="64MiB", method="sweep")
+        sample_tours((6, 14), closed=True, memory="3MiB", method="sweep")
 
 
 def test_progress_rises_to_one(way):

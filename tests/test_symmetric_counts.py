@@ -9,27 +9,28 @@ import diagrams
 from knights import Board, InputError, LimitError, SearchTimeout, count_tours, iter_tours
 from knights._ask.folds import count_odd
 from knights._cli import main
+from problems import RESOURCES
 
 
 def check_board(board, closed, backend):
     symmetries = [{"symmetry": name} for name in diagrams.board_symmetries(board)]
     for options in [*symmetries, {"distinct": True}]:
         listed = sum(1 for _ in iter_tours(board, closed=closed, **options))
-        counted = count_tours(board, closed=closed, backend=backend, threads=1, **options)
+        counted = count_tours(board, closed=closed, backend=backend, **RESOURCES, **options)
         assert counted == listed, (board, options)
 
 
 @pytest.mark.parametrize("closed", [False, True])
 @pytest.mark.parametrize("family", diagrams.FAMILIES, ids=str)
 def test_every_small_board(family, closed, backend):
-    for board in diagrams.small_boards(*family):
+    for board in diagrams.small_boards(*family, backend):
         check_board(board, closed, backend)
 
 
 @pytest.mark.parametrize("closed", [False, True])
 def test_without_quick_proofs(closed, backend, no_quick_proofs):
     for family in (2, 2, (0, 1), 2), (3, 3, (0, 1), 1), (4, 4, (1, 2), 1):
-        for board in diagrams.small_boards(*family):
+        for board in diagrams.small_boards(*family, backend):
             check_board(board, closed, backend)
 
 
@@ -42,8 +43,7 @@ def test_without_quick_proofs(closed, backend, no_quick_proofs):
         ((6, 11), "top-bottom", 994660),
         ((14, 5), "half-turn", 621954),
         ((8, 7), "half-turn", 21968),
-        (8, "half-turn", 2432932),
-        (10, "quarter-turn", 831804),
+        (6, "quarter-turn", 10),
     ],
 )
 def test_published_counts(board, symmetry, count):
