@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from knights import Board, InputError, Search, Tour
-from knights._io.heat import heat_map, moves_map
+from knights._io.pictures import heat_map, moves_map
 from samples import CHESS, CLOSED, HOLED, SMALL, snake
 from svg_reading import elements, texts
 

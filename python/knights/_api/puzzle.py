@@ -64,16 +64,16 @@ class Puzzle:
     def svg(self, solved: bool = False) -> str:
         """A picture to print. If `solved`, it has every step, with the clues shaded."""
         solution = self.solution if check_flag("solved", solved) else None
-        return _io.puzzles.puzzle_picture(self.board, self.clues, solution)
+        return _io.sheets.puzzle_picture(self.board, self.clues, solution)
 
     def _repr_svg_(self) -> str:
         return self.svg()
 
     def __str__(self) -> str:
-        board, drawing = self.board, _io.puzzles.puzzle_text(self.board, self.clues)
+        board, drawing = self.board, _io.sheets.puzzle_text(self.board, self.clues)
         if board.leapers == KNIGHT and not (board.wrap or self.closed):
             return drawing
-        return f"{_io.puzzles.rules_of(board, self.closed)}\n{drawing}"
+        return f"{_io.reading.rules_of(board, self.closed)}\n{drawing}"
 
     def __repr__(self) -> str:
         board = self.board

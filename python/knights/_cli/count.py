@@ -147,7 +147,7 @@ def _moves(problem: Problem, settings: Settings, args: argparse.Namespace) -> Re
     rows = [(move_name(move, board.rows), str(count)) for move, count in uses.items()]
     record["moves"] = [{"move": move, "count": str(count)} for move, count in uses.items()]
     lines, heading = [" ".join(row) for row in rows], ("move", "count")
-    return Result(lines, [record], rows, heading, lambda: _io.heat.moves_map(board, uses))
+    return Result(lines, [record], rows, heading, lambda: _io.pictures.moves_map(board, uses))
 
 
 def _table_result(problem: Problem, settings: Settings, args: argparse.Namespace) -> Result:
@@ -159,7 +159,9 @@ def _table_result(problem: Problem, settings: Settings, args: argparse.Namespace
     width = max(len(cell) for row in cells for cell in row)
     lines = [" ".join((cell or ".").rjust(width) for cell in row) for row in cells]
     record = problem.task().as_json() | {"table": counts}
-    return Result(lines, [record], cells, picture=lambda: _io.heat.heat_map(problem.board, table))
+    return Result(
+        lines, [record], cells, picture=lambda: _io.pictures.heat_map(problem.board, table)
+    )
 
 
 def _estimate(problem: Problem, settings: Settings, args: argparse.Namespace) -> Result:

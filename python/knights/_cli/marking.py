@@ -292,7 +292,7 @@ def _picture(found: Problem | Verdict, args: argparse.Namespace) -> str:
     style = args.style or "numbered"
     if not isinstance(found, Verdict):
         if clues := _given_steps(found):
-            return _io.puzzles.puzzle_picture(found.board, clues)
+            return _io.sheets.puzzle_picture(found.board, clues)
         return _io.pictures.board_picture(found.board, style)
     if found.reading is None:
         return _io.pictures.notice_picture(str(found))

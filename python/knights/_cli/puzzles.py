@@ -53,10 +53,10 @@ def _answer_key(args: argparse.Namespace, sheet: Output) -> Output:
 
 
 def _write_sheet(made: list[Puzzle], output: Output, key: Output | None) -> None:
-    grids = [_io.puzzles.Grid(it.board, it.clues, it.solution) for it in made]
+    figures = [_io.sheets.Figure(it.board, it.clues, it.solution) for it in made]
 
     def part(**halves: bool) -> Result:
-        it = _io.sheets.Sheet(grids, made[0].closed, **halves)
+        it = _io.sheets.Sheet(figures, made[0].closed, **halves)
         return Result(it.lines(), it.records(), picture=it.svg, pages=it.pages(), title=it.title)
 
     output.report(part(has_solutions=key is None))

@@ -1,9 +1,7 @@
 from . import canvas as canvas
 from . import drawings as drawings
-from . import heat as heat
 from . import pictures as pictures
 from . import positions as positions
-from . import puzzles as puzzles
 from . import read as read
 from . import reading as reading
 from . import sheets as sheets

@@ -97,7 +97,7 @@ class Canvas:
     def add_caption(self, words: str, colour: str = INK) -> None:
         """Add a paragraph below all that is there."""
         self.width = max(self.width, _NARROWEST_CAPTION)
-        for line in wrapped(words, self.width - self.left - _EDGE, LABEL):
+        for line in lines_to_fit(words, self.width - self.left - _EDGE, LABEL):
             self.add(text(self.left, self.height, line, LABEL, colour, "start"))
             self.height += LABEL + 5
 
@@ -215,7 +215,7 @@ def text(
     return f'<text {place} font-size="{size:.3g}" fill="{colour}"{weight}>{_inert(words)}</text>'
 
 
-def wrapped(words: str, width: float, size: float) -> list[str]:
+def lines_to_fit(words: str, width: float, size: float) -> list[str]:
     return textwrap.wrap(words, int(width / (_PROSE_LETTER * size)))
 
 

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from knights._errors import InputError
-from knights._io.puzzles import KEY, SOLUTIONS, with_rules
-from knights._io.reading import NOTHING, Given
+from knights._io.reading import KEY, NOTHING, SOLUTIONS, Given, with_rules
 from knights._io.tables import (
     TITLE,
     Table,
@@ -156,12 +156,12 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
             "# for a hole, S for a start and numbers for clues"
         )
     if is_sized:
-        return _table_of(rows, numeric)
+        return _drawn_cells(rows, numeric)
     if len(rows) > 3 and (size := re.fullmatch(_SIZE, rows[0].text)):
-        shape = _table_of(rows[1:], numeric).shape
+        shape = _drawn_cells(rows[1:], numeric).shape
         rows = rows[set(shape) == set(map(int, size.groups(size[1]))) and shape[1] > 2 :]
-    table = _table_of(rows, numeric)
-    if not numeric and table.shape != _table_of(rows, True).shape:
+    table = _drawn_cells(rows, numeric)
+    if not numeric and table.shape != _drawn_cells(rows, True).shape:
         raise InputError("1, 2, 3 and so on could be labels or clues; label both sides, or neither")
     above = [line for line in inked if line.number < rows[0].number][-1:]
     below = [line for line in inked if line.number > rows[-1].number][:1]
@@ -179,7 +179,7 @@ def _drawn_table(text: str, *, numeric: bool, is_sized: bool) -> Table:
     return table
 
 
-def _table_of(rows: list[Line], numeric: bool) -> Table:
+def _drawn_cells(rows: list[Line], numeric: bool) -> Table:
     table = read_table(list(map(_spread, rows)) if _is_compact(rows) else rows, numeric)
     if table.doubt:
         raise InputError(table.doubt)
@@ -381,11 +381,14 @@ def _is_usual_square(symbol: str, other: str, small_s: bool) -> bool:
 
 def _is_a_board(squares: set[Square], leaper: Piece) -> bool:
     """Whether there are several squares, and the piece can reach them all from any one."""
-    if len(squares) < _FEWEST:
-        return False
-    reached = [squares.pop()]
+    return len(squares) >= _FEWEST and not out_of_reach(squares, [min(squares)], leaper)
+
+
+def out_of_reach(squares: Iterable[Square], starts: list[Square], leaper: Piece) -> set[Square]:
+    """Those of the squares to which no path among them leads from any of the `starts`."""
+    left, reached = set(squares).difference(starts), starts.copy()
     for row, col in reached:
-        neighbours = squares & {(row + down, col + across) for down, across in jumps_of(leaper)}
-        squares -= neighbours
+        neighbours = left & {(row + down, col + across) for down, across in jumps_of(leaper)}
+        left -= neighbours
         reached += neighbours
-    return not squares
+    return left

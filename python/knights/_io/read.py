@@ -13,8 +13,7 @@ import numpy as np
 from knights._errors import InputError, InvalidTourError, LimitError
 from knights._io.grids import read_grids, read_series
 from knights._io.lists import read_lists, read_numerals, read_path
-from knights._io.puzzles import with_rules
-from knights._io.reading import JSON, Given, Reading, stated_board
+from knights._io.reading import JSON, Given, Reading, stated_board, with_rules
 from knights._io.tables import is_axis
 from knights._io.tokens import (
     ALGEBRAIC,

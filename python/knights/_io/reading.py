@@ -1,7 +1,8 @@
-"""What the readers of grids and of lists share: what they are told, and what they give back."""
+"""What the readers are told, by their caller or by a puzzle's rules, and what they give back."""
 
 import functools
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -9,12 +10,28 @@ import numpy as np
 
 from knights._errors import InputError, InvalidTourError
 from knights._io.tokens import FEW, InputTooLarge, Numbers, Passage
-from knights._model.layout import KNIGHT, MAX_ARRAY_CELLS, Layout, Piece, Wrap, shifts_of
+from knights._model.layout import (
+    KNIGHT,
+    MAX_ARRAY_CELLS,
+    WRAPS,
+    Layout,
+    Piece,
+    Wrap,
+    name_of,
+    read_piece,
+    shifts_of,
+    square_count,
+)
 from knights._model.squares import Square
 from knights._model.walk import PIECE, Attempt, Fault, Walk
 from knights._run.checks import check_integer, shown
 
 Part = TypeVar("Part")
+
+KEY = "# is a hole"  # a line that settles what a drawing in . and # means
+SOLUTIONS = "Solutions, with the clues in brackets"  # the line that ends the puzzles on a sheet
+
+_JOINED = {"left-right": "left or right edge", "top-bottom": "top or bottom edge", "torus": "edges"}
 
 
 class Given(NamedTuple):
@@ -89,6 +106,44 @@ def until_repeated(
             start, seen = at, set()
         seen |= new
     yield parts[start:]
+
+
+# The rules of a puzzle
+
+
+def rules_of(board: Layout, closed: bool) -> str:
+    """One line, with everything that the solver needs to be told."""
+    last = square_count(board)
+    leaps = " or ".join(f"{short} by {long}" for short, long in board.leapers)
+    move = "a knight's move" if board.leapers == KNIGHT else f"a leap of {leaps}"
+    rules = f"Fill in the numbers 1 to {last}, each {move} from the one before."
+    if board.wrap:
+        rules += f" Moves may cross the {_JOINED[board.wrap]}, and come back on the opposite side."
+    if closed:
+        rules += f" The tour is closed: {last} is a move from 1."
+    return rules
+
+
+def with_rules(given: Given, text: str) -> Given:
+    """Add what `rules_of` wrote in the text, however its lines were wrapped since."""
+
+    def said(words: str) -> re.Match[str] | None:
+        return re.search(words.replace(" ", r"\W+"), text)
+
+    closed = given.closed or bool(said(r"tour is closed(?:\.|: [0-9]+ is a move from 1)"))
+    wrap = next((wrap for wrap in WRAPS if said(f"may cross the {_JOINED[wrap]}")), None)
+    rules = said(r"numbers 1 to ([0-9]{1,9}) each a (?s:(.{1,999}?)) from the one before")
+    if rules is None:
+        return given._replace(wrap=given.wrap or wrap, closed=closed)
+    leaps = [",".join(leap) for leap in re.findall(r"([0-9]+)\s+by\s+([0-9]+)", rules[2])]
+    leaper = read_piece(leaps or re.findall(r"^\w*", rules[2]))
+    told = (given.board.leapers, given.board.wrap) if given.board else (given.leaper, given.wrap)
+    if told[0] not in (None, leaper) or (told[1] != wrap and (told[1] or given.board)):
+        raise InputError(
+            f"the puzzle's rules are for the {name_of(leaper)} on a {wrap or 'plain'} board; "
+            "leave out the --leaper, --wrap or --board that contradicts them"
+        )
+    return given._replace(leaper=leaper, wrap=wrap, closed=closed, size=int(rules[1]))
 
 
 # Our own JSON forms

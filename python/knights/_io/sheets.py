@@ -1,62 +1,149 @@
-"""Sheets of puzzles: writes them as text, JSON or pages, and reads the first two back."""
+"""Puzzles, alone or on sheets: writes them as text, JSON or pages, and reads the first two back."""
 
+import itertools
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from knights._errors import InputError
-from knights._io.canvas import card, text, wrapped
-from knights._io.drawings import MAX_DRAWING, Drawing, puzzle_in, read_drawing
-from knights._io.puzzles import (
-    BLACK,
-    LARGEST_CELL,
+from knights._io.canvas import NOTEBOOK_CELLS, card, font_to_fit, lines_to_fit, text
+from knights._io.drawings import MAX_DRAWING, Drawing, out_of_reach, puzzle_in, read_drawing
+from knights._io.reading import (
+    JSON,
+    KEY,
+    NOTHING,
     SOLUTIONS,
-    Grid,
-    grid_parts,
-    puzzle_text,
+    Given,
     rules_of,
-    solution_text,
+    stated_board,
     with_rules,
 )
-from knights._io.reading import JSON, NOTHING, Given, stated_board
 from knights._io.tokens import decode
 from knights._io.write import encode_tour
 from knights._model.layout import (
+    PIECES,
     Layout,
     arguments_of,
     as_square,
     describe_board,
     piece_name,
+    require_at_most,
     square_count,
+    squares_of,
 )
 from knights._model.squares import Square
+from knights._model.walk import Walk
 from knights._run.checks import check_flag
 
 JSON_VERSION = 1
 
-PAGE_WIDTH, PAGE_HEIGHT = 595, 842  # A4, in points
+_PAGE_WIDTH, _PAGE_HEIGHT = 595, 842  # A4, in points
 
 _MARGIN, _HEADING, _GAP, _NUMBER = 48, 48, 26, 18  # the room for each, in points
 _PUZZLE_CELL, _SOLUTION_CELL = 24, 15  # the least sides: to write a number in, and to read one
+_LARGEST_CELL = 44
+_BLACK, _HOLE, _CLUE = "#000", "#707070", "#d9d9d9"
 
 _TITLE = "'s tour puzzles"  # after the piece's name
 _PUZZLE_HEADING = r"(?m)^[ \t]*+Puzzle ([1-9][0-9]{0,8})[ \t\r]*+$"
 _JSON_SHEET = r'(?s)[^{]*+\{.*"puzzles"'
 
 
+def puzzle_text(board: Layout, clues: Mapping[int, Square]) -> str:
+    steps = {square: str(step) for step, square in clues.items()}
+    table = _cells_as_text(board, lambda square: steps.get(square, "."))
+    # Where holes are about as common as empty squares, a reader could take either for the other.
+    is_doubtful = board.holes and 2 * len(board.holes) + len(clues) >= board.rows * board.cols - 1
+    return f"{table}\n{KEY}" if is_doubtful else table
+
+
+def _solution_text(solution: Walk, clues: Mapping[int, Square]) -> str:
+    """The grid, with the clues in brackets."""
+    steps = {at: f"[{n}]" if n in clues else f"{n} " for n, at in enumerate(solution, 1)}
+    return _cells_as_text(solution.board, steps.__getitem__, hole="# ")
+
+
+def _cells_as_text(board: Layout, cell_of: Callable[[Square], str], hole: str = "#") -> str:
+    cells = [
+        [hole if (row, col) in board.holes else cell_of((row, col)) for col in range(board.cols)]
+        for row in range(board.rows)
+    ]
+    width = max(len(cell) for row in cells for cell in row)
+    return "\n".join(" ".join(cell.rjust(width) for cell in row).rstrip() for row in cells)
+
+
+class Figure(NamedTuple):
+    """One puzzle, with or without its solution."""
+
+    board: Layout
+    clues: Mapping[int, Square]
+    solution: Walk | None = None
+
+
+def puzzle_picture(board: Layout, clues: Mapping[int, Square], solution: Walk | None = None) -> str:
+    require_at_most(board, NOTEBOOK_CELLS, "a picture of a puzzle")
+    cell, edge = _LARGEST_CELL, 14
+    title = f"{'The solution of a' if solution else 'A'} puzzle on {describe_board(board)}"
+    parts = _figure_parts(Figure(board, clues, solution), edge, edge, cell)
+    return card(board.cols * cell + 2 * edge, board.rows * cell + 2 * edge, title, [*parts])
+
+
+def _figure_parts(figure: Figure, left: float, top: float, cell: float) -> Iterator[str]:
+    """Each element has all its own attributes, since the PDF library does not inherit them all."""
+    board, clues, solution = figure
+
+    def corner(row: int, col: int) -> str:
+        return f"M{left + col * cell:.2f} {top + row * cell:.2f}"
+
+    for shaded, fill in (
+        (_enclosed_holes(board), _HOLE),
+        (clues.values() if solution else (), _CLUE),
+    ):
+        if shaded:
+            boxes = (f"{corner(*it)}h{cell:.2f}v{cell:.2f}h{-cell:.2f}z" for it in sorted(shaded))
+            yield f'<path d="{"".join(boxes)}" fill="{fill}"/>'
+    # Each side of a cell has a square on one side of it, on both, or on neither.
+    squares, sides = set(squares_of(board)), defaultdict(list)
+    for row, col in itertools.product(range(board.rows + 1), range(board.cols + 1)):
+        for other, way in (((row - 1, col), "h"), ((row, col - 1), "v")):
+            sides[len(squares & {(row, col), other})].append(f"{corner(row, col)}{way}{cell:.2f}")
+    for lines, pen in ((sides[2], 0.5), (sides[1], 1.5)):
+        if lines:
+            paint = f'fill="none" stroke="{_BLACK}" stroke-width="{pen}" stroke-linecap="square"'
+            yield f'<path d="{"".join(lines)}" {paint}/>'
+    font = min(0.5 * cell, font_to_fit(len(str(board.rows * board.cols)), 0.8 * cell))
+    for step, (row, col) in enumerate(solution, 1) if solution else sorted(clues.items()):
+        x, y = left + (col + 0.5) * cell, top + (row + 0.5) * cell
+        yield text(x, y, str(step), font, _BLACK, "middle", bold=step in clues)
+
+
+def _enclosed_holes(board: Layout) -> set[Square]:
+    """Those that could be taken for empty squares. The others are left as blank paper."""
+    if board.wrap:  # A solver must count the holes on the way to a joined edge.
+        return set(board.holes)
+    edge = [
+        it for it in board.holes if it[0] in (0, board.rows - 1) or it[1] in (0, board.cols - 1)
+    ]
+    return out_of_reach(board.holes, edge, PIECES["wazir"])
+
+
+# Sheets
+
+
 class Sheet(NamedTuple):
     """Solved puzzles on one board, and which of its two halves are to be written."""
 
-    grids: Sequence[Grid]
+    figures: Sequence[Figure]
     closed: bool
     has_puzzles: bool = True
     has_solutions: bool = True
 
     @property
     def board(self) -> Layout:
-        return self.grids[0].board
+        return self.figures[0].board
 
     @property
     def title(self) -> str:
@@ -64,18 +151,18 @@ class Sheet(NamedTuple):
 
     def lines(self) -> Iterator[str]:
         yield f"{self.title}\n{rules_of(self.board, self.closed)}"
-        for number, (board, clues, _) in enumerate(self.grids if self.has_puzzles else (), 1):
+        for number, (board, clues, _) in enumerate(self.figures if self.has_puzzles else (), 1):
             yield f"\nPuzzle {number}\n{puzzle_text(board, clues)}"
         if self.has_puzzles and self.has_solutions:
             yield f"\n{SOLUTIONS}"
-        for number, (_, clues, solution) in enumerate(self.grids, 1):
+        for number, (_, clues, solution) in enumerate(self.figures, 1):
             if solution and self.has_solutions:
-                yield f"\nSolution {number}\n{solution_text(solution, clues)}"
+                yield f"\nSolution {number}\n{_solution_text(solution, clues)}"
 
     def records(self) -> Iterator[dict[str, Any]]:
         """One for the sheet. Solutions alone are one each, in the usual form of a tour."""
         if not self.has_puzzles:
-            tours = (it.solution for it in self.grids if it.solution)
+            tours = (it.solution for it in self.figures if it.solution)
             yield from (json.loads(b"".join(encode_tour(tour, "json"))) for tour in tours)
             return
         puzzles = [
@@ -83,7 +170,7 @@ class Sheet(NamedTuple):
                 "clues": clues,
                 **({"solution": [*solution]} if solution and self.has_solutions else {}),
             }
-            for _, clues, solution in self.grids
+            for _, clues, solution in self.figures
         ]
         rules = {**arguments_of(self.board), "closed": self.closed}
         yield {"version": JSON_VERSION, **rules, "puzzles": puzzles}
@@ -98,49 +185,54 @@ class Sheet(NamedTuple):
 
     def _page_parts(self) -> Iterator[list[str]]:
         if self.has_puzzles:
-            unsolved = [grid._replace(solution=None) for grid in self.grids]
+            unsolved = [figure._replace(solution=None) for figure in self.figures]
             yield from _pages(unsolved, self.title, rules_of(self.board, self.closed), _PUZZLE_CELL)
         if self.has_solutions:
-            yield from _pages(self.grids, "Solutions", "The clues are shaded.", _SOLUTION_CELL)
+            yield from _pages(self.figures, "Solutions", "The clues are shaded.", _SOLUTION_CELL)
 
 
 def _pages_in_a_column(pages: list[list[str]], title: str) -> str:
     parts = []
     for index, page in enumerate(pages):
-        parts += [f'<g transform="translate(0 {index * PAGE_HEIGHT})">', *page, "</g>"]
-    return card(PAGE_WIDTH, len(pages) * PAGE_HEIGHT, title, parts)
+        parts += [f'<g transform="translate(0 {index * _PAGE_HEIGHT})">', *page, "</g>"]
+    return card(_PAGE_WIDTH, len(pages) * _PAGE_HEIGHT, title, parts)
 
 
-def _pages(grids: Sequence[Grid], heading: str, line: str, least_cell: int) -> Iterator[list[str]]:
-    board = grids[0].board
-    width = PAGE_WIDTH - 2 * _MARGIN + _GAP
-    height = PAGE_HEIGHT - 2 * _MARGIN - _HEADING + _GAP
+def _pages(
+    figures: Sequence[Figure], heading: str, line: str, least_cell: int
+) -> Iterator[list[str]]:
+    board = figures[0].board
+    width = _PAGE_WIDTH - 2 * _MARGIN + _GAP
+    height = _PAGE_HEIGHT - 2 * _MARGIN - _HEADING + _GAP
     across = max(1, width // (board.cols * least_cell + _GAP))
     down = max(1, height // (board.rows * least_cell + _NUMBER + _GAP))
-    across = min(across, len(grids))
-    down = min(down, math.ceil(len(grids) / across))
+    across = min(across, len(figures))
+    down = min(down, math.ceil(len(figures) / across))
     cell = min(
-        LARGEST_CELL,
+        _LARGEST_CELL,
         (width / across - _GAP) / board.cols,
         (height / down - _NUMBER - _GAP) / board.rows,
     )
     font = 10.0
-    while len(lines := wrapped(line, width - _GAP, font)) > 2:
+    while len(lines := lines_to_fit(line, width - _GAP, font)) > 2:
         font *= 0.9
-    for first in range(0, len(grids), across * down):
+    for first in range(0, len(figures), across * down):
         page = [
-            text(_MARGIN, _MARGIN, heading, 17, BLACK, "start", bold=True),
+            text(_MARGIN, _MARGIN, heading, 17, _BLACK, "start", bold=True),
             *(
-                text(_MARGIN, _MARGIN + 21 + 13 * at, it, font, BLACK, "start")
+                text(_MARGIN, _MARGIN + 21 + 13 * at, it, font, _BLACK, "start")
                 for at, it in enumerate(lines)
             ),
         ]
-        for index, grid in enumerate(grids[first : first + across * down]):
+        for index, figure in enumerate(figures[first : first + across * down]):
             left = _MARGIN + index % across * width / across
             top = _MARGIN + _HEADING + index // across * (board.rows * cell + _NUMBER + _GAP)
-            page.append(text(left, top + 6, f"No. {first + index + 1}", 11, BLACK, "start", True))
-            page += grid_parts(grid, left, top + _NUMBER, cell)
+            page.append(text(left, top + 6, f"No. {first + index + 1}", 11, _BLACK, "start", True))
+            page += _figure_parts(figure, left, top + _NUMBER, cell)
         yield page
+
+
+# Reading them back
 
 
 def is_sheet(source: bytes) -> bool:
