@@ -1,6 +1,7 @@
 """Tours among other text: what is judged, what is ignored, and what may not be skipped."""
 
 import itertools
+import json
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from knights._io.drawings import puzzle_in
 from knights._io.grids import read_series
 from knights._io.read import read_tours
 from knights._io.reading import Given
+from knights._io.tokens import tidy
 from samples import CHESS, CLOSED, HOLED, SMALL, lines
 
 TOUR = Tour(CLOSED.board, CLOSED.squares[::-1])
@@ -193,6 +195,11 @@ SERIES = {
         RULE + "".join(f"|{lines([row], ' |', 3)[:-1]} |\n{RULE}" for row in rows)
     ),
     "barred": lambda rows: "".join(f"|{lines([row], '|', 2)[:-1]}|\n" for row in rows),
+    "nested": str,
+    "nested, with a title": lambda rows: f"Tour 7: {rows}",
+    "an item of JSON": lambda rows: json.dumps(rows, indent=1) + ",",
+    "NumPy": lambda rows: "[[" + "]\n [".join(lines(rows, " ", 2).splitlines()) + "]]",
+    "rows in brackets": lambda rows: lines([row] for row in rows),
 }
 SLIPS = {
     "none": lambda rows: rows,
@@ -218,18 +225,38 @@ def outcomes(text, board):
     return found
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-@pytest.mark.parametrize("form", SERIES)
+# A form bears only on how the cells are found, and of the slips only "shifted" does.
+@pytest.mark.parametrize(
+    ("form", "slip"),
+    sorted(
+        {*itertools.product(["grid"], SLIPS), *itertools.product(SERIES, ["swapped", "shifted"])}
+    ),
+)
 @pytest.mark.parametrize("board", [TOUR.board, HOLED.board], ids=["whole", "holed"])
 def test_a_series_of_grids_is_judged_as_they_are_one_by_one(board, form, slip, monkeypatch):
     tours = itertools.islice(iter_tours(board), 11)
     grids = [[[step or "." for step in row] for row in tour.grid.tolist()] for tour in tours]
     grids[5] = SLIPS[slip](grids[5])
     text = "\n".join(map(SERIES[form], grids))
-    assert len(read_series(text, Given(board))[0]) >= 2
+    assert len(read_series(tidy(text), Given(board))[0]) >= 2
     at_once = outcomes(text, board)
     monkeypatch.setattr("knights._io.read.read_series", lambda text, given: ([], text))
     assert at_once == outcomes(text, board)
+
+
+def test_an_array_of_grids_on_one_line_is_a_series():
+    tours = list(itertools.islice(iter_tours(TOUR.board), 9))
+    text = json.dumps([tour.grid.tolist() for tour in tours])
+    assert len(read_series(text, Given())[0]) == len(tours)
+    for around in ("{}", "Tours: {}"):
+        assert [it.tour for it in read_tours(around.format(text), Given())] == tours
+
+
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_short_nested_grids_after_titles_are_no_list_of_pairs(between):
+    tours = list(iter_tours((3, 4)))
+    text = between.join(f"Tour {at}: {tour.grid.tolist()}" for at, tour in enumerate(tours))
+    assert [it.tour for it in read_tours(text, Given())] == tours
 
 
 def test_faulty_grids_of_a_series_are_read_at_once_too():

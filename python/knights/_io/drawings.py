@@ -11,10 +11,8 @@ import numpy as np
 from knights._errors import InputError
 from knights._io.reading import KEY, NOTHING, SOLUTIONS, Given, with_rules
 from knights._io.tables import (
-    TITLE,
     Table,
     is_axis,
-    is_cell,
     paragraphs_of,
     plain_width,
     read_table,
@@ -22,8 +20,11 @@ from knights._io.tables import (
 from knights._io.tokens import (
     DELIMITERS,
     FEW,
+    HOLES,
+    TITLE,
     Line,
     decode,
+    is_cell,
     is_rule,
     number_in,
     numbers_in,
@@ -55,7 +56,7 @@ ENDS = frozenset("eE")
 SURE_SQUARES = frozenset("0oO□+?")
 PLAIN = frozenset([*"._-", BLANK])
 CROSSES = frozenset("xX*")
-SURE_HOLES = frozenset([*"#■█", "-1"])
+SURE_HOLES = HOLES | {"-1"}
 
 SYMBOLS = SURE_SQUARES | PLAIN | CROSSES | SURE_HOLES
 

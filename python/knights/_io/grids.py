@@ -10,8 +10,6 @@ import numpy as np
 from knights._errors import InputError
 from knights._io.reading import Given, Reading, are_mostly_moves, faulty_reading, until_repeated
 from knights._io.tables import (
-    TITLE,
-    WORD,
     Table,
     is_axis,
     paragraphs_of,
@@ -21,15 +19,21 @@ from knights._io.tables import (
 )
 from knights._io.tokens import (
     ALGEBRAIC,
+    BRACKETS_TO_SPACES,
     FEW,
     FOLD,
+    HOLES,
     LARGEST,
+    TITLE,
+    UNVISITED,
+    WORD,
     Line,
     Numbers,
     Passage,
+    cells_in,
+    count_numbers,
     line_ends,
     number_in,
-    numbers_in,
     steps_among,
     table_lines,
 )
@@ -45,11 +49,12 @@ _WORDLESS = "[0-9 ,.|]*+"
 _MOST_CUTS = 32
 _SURE, _RIGHT = 3, 4  # the two highest values of `_merit`
 _EMPTY = -1  # which is also how many programs mark a square that they never came to
-_UNVISITED = r"(?i)0+|-1|[^\w\s#]+|_+|x+|null|none|nan|n/?a"
-_HOLES = frozenset("#■█")  # the marks that mean nothing else
+
+# The plain grids of a series: rows that may be ruled or in brackets, or a nested list.
 _RULE = r"\n[+|][-+|]*?---[-+|]*+(?=\n)"
-_PLAIN_ROW = rf"(?:{_RULE})?+\n[0-9 .#,;|\t]{{5,}}+(?=\n)"
-_PLAIN_ROWS = rf"({_PLAIN_ROW}(?:{_PLAIN_ROW}){{2,}}+(?:{_RULE})?+)"
+_PLAIN_ROW = rf"(?:{_RULE})?+\n\[?+[0-9 .#,;|\t]{{5,}}+\]?+(?=\n)"
+_NESTED_ROW = rf"[ {FOLD}]*+\[(?:[ ,{FOLD}]*+[0-9.#]++){{3,}}+[ {FOLD}]*+\],?+"
+_PLAIN_GRID = rf"((?:{_PLAIN_ROW}){{3,}}+(?:{_RULE})?+|\[(?:{_NESTED_ROW}){{3,}}+\s*+\],?+ *+)"
 _GAP = rf"(?i)(?:\n(?:{TITLE})? *+)++"
 
 
@@ -91,7 +96,7 @@ def _is_frame(rows: list[Line], later: list[Line], given: Given) -> bool:
     if len(rows) != len(later) or len(rows) < 2:
         return False
     old, new = (
-        {(step, at) for at, row in enumerate(grid) for step in steps_among(row.tokens())}
+        {(step, at) for at, row in enumerate(grid) for step in row.steps()}
         for grid in (rows, later)
     )
     is_next = new != old and len(new - old) <= 1
@@ -118,7 +123,7 @@ def _stacked(rows: list[Line], passages: list[Passage], given: Given) -> list[Re
 
 def _best_cut(rows: list[Line], passages: list[Passage], given: Given) -> list[Reading]:
     best: list[Reading] = []
-    for cut in itertools.islice(_cuts(rows), _MOST_CUTS):
+    for cut in itertools.islice(_trimmings(rows), _MOST_CUTS):
         used = [passages[row.passage] for row in cut]
         found = [reading._replace(passages=used) for reading in _read_rows(cut, given)]
         if _merit(best := max(best, found, key=_merit)) == _RIGHT:
@@ -140,7 +145,7 @@ def _rows_of(passages: list[Passage]) -> Iterator[Line]:
             if not re.fullmatch(_WORDLESS, text):
                 row = re.sub(_AFTERWORD, "", text)
                 row = row[prompt.end() :] if (prompt := re.match(_PROMPT, row[:200])) else row
-                if row != text and len(re.findall("[0-9]+", row)) >= FEW:
+                if row != text and count_numbers(row) >= FEW:
                     text = row
                     if prompt:  # like a title, it ends the paragraph above
                         yield Line(number, "prompt")
@@ -161,10 +166,10 @@ def _steps_of(paragraph: list[Line]) -> set[int]:
     return set() if len(paragraph) == 1 and is_axis(cells) else set(steps_among(cells))
 
 
-def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
+def _trimmings(rows: list[Line]) -> Iterator[list[Line]]:
     """All the rows, and then fewer: a first or last row with few new steps may be a heading."""
     yield rows
-    times = Counter(step for row in rows for step in steps_among(row.tokens()))
+    times = Counter(step for row in rows for step in row.steps())
 
     def worth(edge: int) -> tuple[int, int]:
         cells = rows[edge].tokens()
@@ -172,9 +177,9 @@ def _cuts(rows: list[Line]) -> Iterator[list[Line]]:
 
     while len(rows) > 2 and worth(edge := min((0, -1), key=worth))[0] < FEW:
         cut, rows = rows[edge], rows[1:] if edge == 0 else rows[:-1]
-        cells, steps = cut.tokens(), steps_among(cut.tokens())
+        cells, steps = cut.tokens(), cut.steps()
         is_row = len(cells) == len(rows[edge].tokens()) and all(times[it] == 1 for it in steps)
-        if is_row and any(re.fullmatch(_UNVISITED, cell) for cell in cells):
+        if is_row and any(re.fullmatch(UNVISITED, cell) for cell in cells):
             return  # It has unvisited squares, and what is left could pass for a smaller tour.
         times -= Counter(steps)
         if cut.passage != rows[edge].passage:  # a passage is read whole, or not at all
@@ -189,10 +194,10 @@ def _read_rows(rows: list[Line], given: Given) -> list[Reading]:
         fits = board and table.shape == (board.rows, board.cols)
         if not (fits if board else min(table.trimmed().shape) < FEW):
             table = table.trimmed()
-        whole = _read_table(table, given)
+        whole = _judge_table(table, given)
         parts = [] if whole.tour else _side_by_side(table)
         if len(parts) > 1 and all(min(part.shape) > 1 for part in parts):
-            readings = [_read_table(part, given) for part in parts]
+            readings = [_judge_table(part, given) for part in parts]
             if all(reading.is_sure for reading in readings):
                 return readings
     except InputError as error:
@@ -217,13 +222,13 @@ def _side_by_side(table: Table) -> list[Table]:
     return [without_side_labels(part).trimmed() for part in parts]
 
 
-def _read_table(table: Table, given: Given) -> Reading:
+def _judge_table(table: Table, given: Given) -> Reading:
     steps = np.array(list(map(_steps_of_row, table.cells, table.lines)))
     if (steps == _EMPTY).all():
         raise InputError("the grid has no step numbers")
     marks = {it: table.cells[it[0]][it[1]][:1].lower() for it in _squares_with(steps, _EMPTY)}
     are_holes = len(used := set(marks.values())) == 1 and used <= set(given.hole_marks)
-    holes = [square for square, mark in marks.items() if are_holes or mark in _HOLES]
+    holes = [square for square, mark in marks.items() if are_holes or mark in HOLES]
     reading = read_steps(steps, given.board_for(*table.shape, holes), table.lines[0])
     if table.doubt and not reading.tour:
         raise InputError(table.doubt)
@@ -271,7 +276,7 @@ def _steps_of_row(cells: list[str], line: int) -> Numbers:
 def _step_in(cell: str, line: int) -> int:
     if (step := number_in(cell)) is not None:
         return step
-    if re.fullmatch(rf"{_UNVISITED}|#*|h", cell):
+    if re.fullmatch(rf"{UNVISITED}|#*|h", cell):
         return _EMPTY
     raise InputError(f"line {line}: {shown(cell)} is neither a step number nor a hole (#)")
 
@@ -343,20 +348,21 @@ def _squares_with(steps: Numbers, step: int) -> list[Square]:
 def read_series(text: str, given: Given) -> tuple[list[Reading], str]:
     """Reads at once the full grids of a long series, and leaves only their line ends in the text.
 
-    It takes a plain grid only from between two more. Then no other text bears on how it is read,
-    and `read_grids` would take twenty times as long to find the same.
+    It takes a plain grid only from between two more on other lines, or from an array that is the
+    whole text. Then no other text bears on how it is read or on its place among the readings, and
+    `read_grids` would take twenty times as long to find the same.
     """
-    parts = re.split(_PLAIN_ROWS, text)
+    parts = re.split(_PLAIN_GRID, text)
     if len(parts) < 7:
         return [], text
-    is_gap = [re.fullmatch(_GAP, part) is not None for part in parts[::2]]
-    starts = list(itertools.accumulate(map(line_ends, parts), initial=2))[1::2]  # after a line end
-    lines = [at + bool(re.match(_RULE, it)) for at, it in zip(starts, parts[1::2], strict=False)]
-    grids = [re.sub(_RULE, "", part + "\n") for part in parts[1::2]]
+    is_array = "".join("".join(parts[::2]).split()) == "[]"
+    is_gap = [is_array or re.fullmatch(_GAP, part) is not None for part in parts[::2]]
+    starts = list(itertools.accumulate(map(line_ends, parts), initial=1))[1::2]
+    lines, grids = zip(*map(_plain_rows, starts, parts[1::2]), strict=True)
 
     def shape_of(at: int) -> tuple[int, int]:
         stands_apart = is_gap[at] and is_gap[at + 1]
-        return grids[at].count("\n") - 1, plain_width(grids[at]) if stands_apart else 0
+        return grids[at].count("\n"), plain_width(grids[at]) if stands_apart else 0
 
     readings = []
     for (rows, cols), run in itertools.groupby(range(len(grids)), shape_of):
@@ -364,15 +370,27 @@ def read_series(text: str, given: Given) -> tuple[list[Reading], str]:
             continue
         found, each = [], max(1, PIECE // (rows * cols))
         for batch in (places[done : done + each] for done in range(0, len(places), each)):
-            cells = "".join(grids[at] for at in batch).replace(".", "-1").replace("#", "-1")
-            steps = numbers_in(cells).reshape(-1, rows, cols)
-            found += _read_full(steps, [lines[at] for at in batch], given)
-        for at, before, own, after in zip(places[1:], found, found[1:], found[2:], strict=False):
-            if before and own and after:
+            steps = cells_in("".join(grids[at] for at in batch).replace("|", " "))
+            found += _read_full(steps.reshape(-1, rows, cols), [lines[at] for at in batch], given)
+        if is_array and sum(map(bool, found)) == len(grids):
+            return list(filter(None, found)), ""
+        for before, own, after, at in zip(found, found[1:], found[2:], places[1:], strict=False):
+            if before and own and after and before.line < own.line < after.line:
                 readings.append(own)
                 parts[2 * at + 1] = FOLD * line_ends(parts[2 * at + 1])
                 parts[2 * at + 2] = re.sub(r"\n *(?=\n|$)", FOLD, parts[2 * at + 2])
     return readings, "".join(parts) if readings else text
+
+
+def _plain_rows(line: int, grid: str) -> tuple[int, str]:
+    """The line of the first row, and the rows without rules or brackets, each after a line end."""
+    if grid[0] == "[":
+        line += line_ends(grid[: grid.index("[", 1)])
+        rows = "\n".join(["", *re.findall(r"\[([^\]]*+)", grid[1:])])
+    else:
+        line += 2 if re.match(_RULE, grid) else 1
+        rows = re.sub(_RULE, "", grid + "\n")[:-1]
+    return line, rows.translate(BRACKETS_TO_SPACES)
 
 
 def _read_full(grids: Numbers, lines: list[int], given: Given) -> list[Reading | None]:

@@ -10,7 +10,18 @@ import numpy as np
 from knights._errors import InputError
 from knights._io.grids import read_steps
 from knights._io.reading import Given, Reading, are_mostly_moves, faulty_reading, until_repeated
-from knights._io.tokens import ALGEBRAIC, BARE, FEW, NAMED, Numbers, Passage, Wording, numbers_in
+from knights._io.tokens import (
+    ALGEBRAIC,
+    BARE,
+    FEW,
+    NAMED,
+    Numbers,
+    Passage,
+    Wording,
+    cells_in,
+    count_numbers,
+    numbers_in,
+)
 from knights._model.layout import Layout, describe_board, piece_name, presence, square_count
 from knights._model.squares import describe
 from knights._model.walk import Fault, Walk, attempt_along, tour_along
@@ -19,7 +30,6 @@ _COLUMN_FIRST = r"(?i)\b(?:col(?:umn)?[\W\d]{1,20}row|(x)[\W\d]{1,20}y)(?![a-z])
 _ENDING = r"(?i)\b(?:to|end(?:s|ed|ing)?|finish|last)\b"
 _SHORTEST_TOUR = 12  # of a knight on a whole rectangle, other than 1x1
 _HEADING = r"(?=[^:=\n]*+[:=][^:=]*+$)(?=[^:=\n]*[^\W\d])[^:=]*+[:=]"  # Tour 2:
-_EMPTY_CELL = r"[.#_](?<![^\s,;].)(?![^\s,;])"
 
 
 def read_lists(passages: list[Passage], given: Given) -> Iterator[Reading]:
@@ -246,13 +256,13 @@ def _runs_in(passages: list[Passage]) -> list[list[Passage]]:
 
 
 def _is_long(passage: Passage) -> bool:
-    return len(re.findall("[0-9]+", passage.text[:200].partition("\n")[0])) > FEW
+    return count_numbers(passage.text[:200].partition("\n")[0]) > FEW
 
 
 def _read_run(run: list[Passage], orders: list[str], board: Layout) -> Reading:
     text, line = "\n".join(it.text for it in run), run[0].line
     text = text[heading.end() :] if (heading := re.match(_HEADING, text)) else text
-    found = numbers_in(re.sub(_EMPTY_CELL, "-1", text))
+    found = cells_in(text)
     fault = f"line {line}: {len(found):,} numbers fit neither a grid nor a list of squares"
     readings, least = [Reading(line, "", InputError(fault))], max(square_count(board), 2 * FEW)
     numbered = [width for width in (2, 3, 5) if (np.diff(found[::width]) == 1).all()]  # by step

@@ -1,7 +1,7 @@
 """From the lines of a grid or a drawing to its table of cells.
 
-A *cell* is a number, a letter or a mark. A *row* is a line of nothing but cells and separators.
-A *paragraph* is a run of rows with no blank line or title between them.
+A *row* is a line of nothing but cells and separators. A *paragraph* is a run of rows with no blank
+line or title between them.
 """
 
 import functools
@@ -14,25 +14,24 @@ from typing import NamedTuple
 import numpy as np
 
 from knights._errors import InputError
-from knights._io.tokens import DELIMITERS, FOLD, NUMBER, TO_SPACES, Line, is_rule, number_in
+from knights._io.tokens import (
+    BRACKETS_TO_SPACES,
+    DELIMITERS,
+    TO_SPACES,
+    Line,
+    is_cell,
+    is_rule,
+    number_in,
+)
 from knights._model.squares import column_name
 from knights._run.checks import counted
 
-WORD = r"\b(?!null|none|nan?\b|xx)[^\W\d_]{2,}+"  # and so not a cell
-TITLE = rf"(?=\w{{3}}){WORD}(?: {WORD}){{0,2}}[ :#]*+[0-9]*+[:.]?"  # `Tour 7:`, which is no row
-
-_BRACKETS_TO_SPACES = str.maketrans(dict.fromkeys("[]{}():\\" + FOLD, " "))
 _DIGITS_TO_ZEROS = str.maketrans("123456789", "000000000")
-_CELL = rf"{NUMBER}|[^\w\s]++|_++|[xX]++|[a-zA-Z]|(?i:null|none|nan|n/?a)"
 _RULED = r"\|.*--|--.*\|"
 # Even rows, with a 0 for each cell.
 _PADDED, _TIGHT = r" *0( +0)\1+|\|( *0 *\|)\2{2,}", r"0((?:, ?|[ ;\t])0)\1+"
 _ONES = frozenset(["1", "01", "001", "0001", "1.", "1.0"])
 _SPARSEST = 50  # cells for each character of text; a table that is emptier still is a mistake
-
-
-def is_cell(token: str) -> bool:
-    return token.isdecimal() or re.fullmatch(_CELL, token) is not None
 
 
 def paragraphs_of(
@@ -44,7 +43,7 @@ def paragraphs_of(
     for line in lines:
         if is_rule(text := line.text) and (text.strip(drawn + " |") or re.search(_RULED, text)):
             continue
-        bare = text.translate(_BRACKETS_TO_SPACES)
+        bare = text.translate(BRACKETS_TO_SPACES)
         is_brackets = bare != text and not bare.strip(" ,;") and bare.count(",") < 2  # as in `],`
         line = line._replace(text="" if is_brackets else bare)
         tokens = line.tokens()
@@ -123,6 +122,8 @@ def plain_width(lines: str) -> int:
 def _rulings_of(shape: str) -> frozenset[str]:
     """A line with one 0 for each cell, in each way in which it is even."""
     shape = re.sub(r"[.#](?<![0.#].)(?![0.#])", "0", shape.rstrip(" "))
+    if "," in shape:  # Padding means nothing between commas.
+        shape = re.sub(" *, +", ", ", shape.lstrip(" "))
     ways = (re.sub("0(?=0)", " ", shape), _PADDED), (re.sub("00+", "0", shape), _TIGHT)
     return frozenset(ruling for ruling, even in ways if re.fullmatch(even, ruling))
 

@@ -1,8 +1,9 @@
 """The tokeniser of grids, lists and drawings: from a file's bytes to lines, numbers and squares.
 
 `decode` and `tidy` make plain text, without the notations of other programs. A `Line` of it splits
-into *tokens*. A `Passage` is a run of lines that are worded alike, with the squares that they name:
-a million lines of `Move 7: b3` are one passage, so they need not be read one by one.
+into *tokens*, and a token that is a number, a letter or a mark is a *cell*. A `Passage` is a run of
+lines that are worded alike, with the squares that they name: a million lines of `Move 7: b3` are
+one passage, so they need not be read one by one.
 """
 
 import functools
@@ -36,7 +37,15 @@ DELIMITERS = "|;\t,"  # the first that splits the rows well is used
 FOLD = "\f"  # a line end that we take out, and that line numbers must still count
 SPLIT = "\v\n"  # a line end that we insert, and that they must not. `decode` leaves neither.
 TO_SPACES = str.maketrans(dict.fromkeys(DELIMITERS, " "))
-NUMBER = r"[-+]?[0-9]++(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]{1,3})?"
+BRACKETS_TO_SPACES = str.maketrans(dict.fromkeys("[]{}():\\" + FOLD, " "))
+
+# The kinds of token.
+WORD = r"\b(?!null|none|nan?\b|xx)[^\W\d_]{2,}+"  # and so not a cell
+TITLE = rf"(?=\w{{3}}){WORD}(?: {WORD}){{0,2}}[ :#]*+[0-9]*+[:.]?"  # `Tour 7:`, which is no row
+HOLES = frozenset("#■█")  # the marks that mean nothing else
+UNVISITED = r"(?i:0+|-1|[^\w\s#]+|_+|x+|null|none|nan|n/?a)"
+_NUMBER = r"[-+]?[0-9]++(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]{1,3})?"
+_CELL = rf"{_NUMBER}|[^\w\s]++|[a-zA-Z]|{UNVISITED}"
 
 _LOOK_ALIKES = {
     "-": "─━═┄┅┈┉╌╍\N{EN DASH}\N{EM DASH}\N{MINUS SIGN}",
@@ -182,6 +191,9 @@ class Line(NamedTuple):
     def tokens(self) -> list[str]:
         return self.text.translate(TO_SPACES).split()
 
+    def steps(self) -> list[int]:
+        return steps_among(self.tokens())
+
 
 def line_ends(text: str) -> int:
     """How many line ends the text had before it was tidied."""
@@ -204,11 +216,15 @@ def table_lines(text: str, number: int = 1) -> Iterator[Line]:
     return lines_of(re.sub(_ROWS, in_rows, text) if _has_brackets(text) else text, number)
 
 
+def is_cell(token: str) -> bool:
+    return token.isdecimal() or re.fullmatch(_CELL, token) is not None
+
+
 def number_in(cell: str) -> int | None:
     """The whole number that a cell such as `12`, `012` or `12.0` holds, if it holds one."""
     if cell.isdecimal() and len(cell) < 10:
         return int(cell)
-    if not re.fullmatch(NUMBER, cell):
+    if not re.fullmatch(_NUMBER, cell):
         return None
     value = max(-LARGEST, min(float(cell), LARGEST))
     return int(value) if value == int(value) else None
@@ -221,6 +237,15 @@ def numbers_in(text: str) -> Numbers:
     spaced = text.encode(errors="replace").translate(_ONLY_NUMBERS)
     numbers = np.fromstring(spaced + b" 0", np.int64, sep=" ")[:-1]  # NumPy finds one in a blank
     return numbers.clip(-LARGEST, LARGEST, out=numbers)
+
+
+def cells_in(text: str) -> Numbers:
+    """As `numbers_in`, with -1 for each mark that stands in place of a number."""
+    return numbers_in(re.sub(r"[.#_](?<![^\s,;].)(?![^\s,;])", "-1", text))
+
+
+def count_numbers(text: str) -> int:
+    return len(re.findall("[0-9]+", text))
 
 
 def steps_among(cells: Sequence[str]) -> list[int]:
@@ -304,7 +329,8 @@ def _wording_of(shape: bytes) -> Wording | None:
     if squares:
         return Wording(spelling, min(squares, FEW + 1), words)
     numbers = len(re.findall(r"0+(?:\.0+)?", line))
-    if (words or numbers <= 3) and len(shape) < _SAMPLE and re.search(BARE, line):
+    is_grid = numbers > 2 * FEW and re.search(_ROWS, line)  # Tour 1: [[1, 4, 7, 10], [12, 9, ...
+    if (words or numbers <= 3) and len(shape) < _SAMPLE and not is_grid and re.search(BARE, line):
         return Wording(BARE, 1, words, numbers)
     return None if is_rule(line) else Wording("", 0, words, numbers)
 
