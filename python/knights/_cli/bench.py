@@ -25,7 +25,7 @@ class Workload(NamedTuple):
     run: Callable[[Backend], int]
 
 
-def _backtrack(backend: Backend) -> int:
+def _every_path(backend: Backend) -> int:
     search = Search(5, "c3", prune=False, backend=backend)
     while search.next_tour() is not None:
         pass
@@ -39,7 +39,7 @@ WORKLOADS = (
         "backtracking",
         "every path from the centre of 5x5",
         "nothing: both make the same moves in the same order",
-        _backtrack,
+        _every_path,
     ),
     Workload(
         "listing",

@@ -46,7 +46,7 @@ def count(args: argparse.Namespace, output: Output) -> None:
     lengths = re.fullmatch(r"([0-9]{1,9})[xX]([0-9]{1,9})\.\.([0-9]{1,9})", args.board)
     _refuse_clashes(args, output, is_sequence=lengths is not None)
     if lengths:
-        _count_sequence(args, output, *map(int, lengths.groups()))
+        _report_sequence(args, output, *map(int, lengths.groups()))
         return
     problem = read_problem(args)
     asked = (it for option, it in _QUESTIONS.items() if getattr(args, option))
@@ -79,7 +79,7 @@ def _refuse_clashes(args: argparse.Namespace, output: Output, is_sequence: bool)
         )
 
 
-def _count_sequence(
+def _report_sequence(
     args: argparse.Namespace, output: Output, rows: int, first: int, last: int
 ) -> None:
     """Lines of a length and its count, as in an OEIS b-file."""
@@ -164,18 +164,15 @@ def _table_result(problem: Problem, settings: Settings, args: argparse.Namespace
     )
 
 
-def _estimate(problem: Problem, settings: Settings, args: argparse.Namespace) -> Result:
+def _cost_result(problem: Problem, settings: Settings, args: argparse.Namespace) -> Result:
     task = problem.task()
     cost = estimate_cost(
         task, settings, "table" if args.table else "moves" if args.moves else "count"
     )
-    sizes = {
-        "memory_bytes": cost.memory,
-        "disk_bytes": cost.disk,
-    }
     most = sys.float_info.max  # JSON has no infinity
     figures = {
-        **{name: None if size is None else round(min(size, most)) for name, size in sizes.items()},
+        "memory_bytes": round(min(cost.memory, most)),
+        "disk_bytes": round(min(cost.disk, most)),
         "seconds": min(cost.seconds, most),
         "threads": settings.threads,
         "slices": cost.slices,
@@ -199,7 +196,7 @@ def _estimate(problem: Problem, settings: Settings, args: argparse.Namespace) ->
 
 # The first of these options that is given says what is asked.
 _QUESTIONS = {
-    "estimate": _estimate,
+    "estimate": _cost_result,
     "table": _table_result,
     "moves": _moves,
     "approximate": _approximation,
@@ -244,10 +241,8 @@ def _settings(args: argparse.Namespace) -> Iterator[Settings]:
 @contextmanager
 def _cluster(address: str, seconds_left: float) -> Iterator[object]:
     """A Dask client. The user is told when its workers or its scheduler have gone."""
-    client, done = (
-        _connect(address, min(_CONNECT_SECONDS, max(seconds_left, 0.1))),
-        threading.Event(),
-    )
+    client = _connect(address, min(_CONNECT_SECONDS, max(seconds_left, 0.1)))
+    done = threading.Event()
 
     def watch_workers(has_workers: bool) -> None:
         with suppress(Exception):  # If the scheduler is lost, the count itself will find out.

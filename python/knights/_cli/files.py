@@ -12,7 +12,6 @@ from knights import _io
 from knights._errors import InputError
 from knights._model.layout import read_sides
 
-_COPY_BYTES = 1 << 20
 _DRAWING_BYTES = 1 << 16  # A larger file would be slow to try as one.
 
 
@@ -134,22 +133,20 @@ def _replace(path: Path, draft: Path) -> None:
 
 def _overwrite(path: Path, draft: Path) -> None:
     """Copy the draft into the file, growing it first, so that a full disk costs no old contents."""
-    old_size, new_size = path.stat().st_size, draft.stat().st_size
+    old_size = path.stat().st_size
     try:
-        _copy(draft, path, min(old_size, new_size), new_size)
+        _copy_from(old_size, draft, path)
     except OSError:
         os.truncate(path, old_size)
         raise
-    _copy(draft, path, 0, min(old_size, new_size))
-    os.truncate(path, new_size)
+    _copy_from(0, draft, path)
+    os.truncate(path, draft.stat().st_size)
 
 
-def _copy(source: Path, target: Path, start: int, stop: int) -> None:
+def _copy_from(offset: int, source: Path, target: Path) -> None:
     with source.open("rb") as reader, open(target, "wb", opener=_without_truncating) as writer:
-        reader.seek(start)
-        writer.seek(start)
-        for offset in range(start, stop, _COPY_BYTES):
-            writer.write(reader.read(min(_COPY_BYTES, stop - offset)))
+        writer.seek(reader.seek(offset))
+        shutil.copyfileobj(reader, writer)
 
 
 def _without_truncating(name: str, flags: int) -> int:

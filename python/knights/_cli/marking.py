@@ -289,15 +289,14 @@ def _draw_folder(args: argparse.Namespace, format: str) -> Status:
 
 
 def _picture(found: Problem | Verdict, args: argparse.Namespace) -> str:
-    style = args.style or "numbered"
     if not isinstance(found, Verdict):
         if clues := _given_steps(found):
             return _io.sheets.puzzle_picture(found.board, clues)
-        return _io.pictures.board_picture(found.board, style)
+        return _io.pictures.board_picture(found.board, args.style)
     if found.reading is None:
         return _io.pictures.notice_picture(str(found))
     if (tour := found.reading.tour) and found.fault is None:
-        return as_tour(tour).svg(args.animate, style=style)
+        return as_tour(tour).svg(args.animate, style=args.style)
     attempt = attempt_along(tour.board, tour.squares) if tour else found.reading.attempt
     assert attempt is not None
-    return _io.pictures.attempt_picture(attempt, str(found), style, found.culprit)
+    return _io.pictures.attempt_picture(attempt, str(found), args.style, found.culprit)

@@ -176,7 +176,7 @@ COMMANDS = {
         },
     ),
     "sample": Command(
-        "tours.sample",
+        "tours.sample_some",
         "print random tours, each as likely as any other",
         "Print tours that are drawn independently and exactly uniformly from those that "
         "`knights list` prints. It takes a little longer than counting them.",

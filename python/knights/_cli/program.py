@@ -74,6 +74,7 @@ def _run_command(args: argparse.Namespace) -> Status:
     # The pictures of a folder go into a folder, and each gets an `Output` of its own.
     name = None if args.file and is_folder(args.file) else args.output
     formats = PICTURES if args.animate or args.style else command.formats
+    args.style = args.style or "numbered"
     output = Output(name, choose_format(name, args.format, formats))
     if args.animate and output.format == "png":
         raise InputError("a PNG cannot move; with --animate, write an .svg file")

@@ -37,14 +37,12 @@ def find(args: argparse.Namespace, output: Output) -> None:
     with Spinner("looking for a tour"):
         tour = knights.find_tour(**wanted)
     if output.format in PICTURES:
-        output.report(
-            Result(picture=lambda: tour.svg(args.animate, style=args.style or "numbered"))
-        )
+        output.report(Result(picture=lambda: tour.svg(args.animate, style=args.style)))
     else:
         output.write_pieces(encode_tour(tour, output.format, args.backend))
 
 
-def sample(args: argparse.Namespace, output: Output) -> None:
+def sample_some(args: argparse.Namespace, output: Output) -> None:
     problem, count = read_problem(args), 1 if args.count is None else args.count
     wanted = keywords(problem, args, "seed", "method", "threads", "memory", "timeout")
     writer = TourWriter(problem.board, output.format, args.backend)
@@ -57,7 +55,7 @@ def sample(args: argparse.Namespace, output: Output) -> None:
 
 
 def list_all(args: argparse.Namespace, output: Output) -> None:
-    listing = _Listing(args, output)
+    listing = _ListCommand(args, output)
     try:
         listing.write_all()
     except NoTourError:
@@ -72,7 +70,7 @@ def list_all(args: argparse.Namespace, output: Output) -> None:
             remark(f"pushes {pushes}, pops {pops}, tours {tours}")
 
 
-class _Listing:
+class _ListCommand:
     def __init__(self, args: argparse.Namespace, output: Output) -> None:
         self._args, self._output, self._problem = args, output, read_problem(args)
         self._limit = (
