@@ -8,6 +8,14 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+# The command, with hardly any wait before a bar or a spinner is shown.
+IMPATIENT = """
+from knights._run import progress
+progress.QUIET_SECONDS = progress._FRAME_SECONDS = 0.02
+import runpy
+runpy.run_module("knights", run_name="__main__")
+"""
+
 
 class Terminal:
     def __init__(self, process, descriptor):
@@ -38,7 +46,7 @@ def on_terminal(*arguments, **environment):
     ours, theirs = pytest.importorskip("pty").openpty()
     usual = {"TERM": "xterm", "NO_COLOR": "", "COLUMNS": "80", "LINES": "24"}
     process = subprocess.Popen(
-        [sys.executable, "-m", "knights", *map(str, arguments)],
+        [sys.executable, "-c", IMPATIENT, *map(str, arguments)],
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,

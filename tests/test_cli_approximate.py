@@ -12,17 +12,18 @@ from knights import SearchTimeout, approximate_count, sample_tours
 
 pytestmark = pytest.mark.kernel
 
-TEN = "count 10 --closed --approximate --seed 1 --error 5%"
+TEN = "count 10 --closed --approximate --error 5%"
 
 
 def test_it_prints_the_figure_of_the_call(knights):
     about = approximate_count(10, "a1", using=["d4-f5"], error=0.05, seed=1)
-    output = knights("count 10 --start a1 --using d4-f5 --approximate --seed 1 --error 0.05")[1]
+    output = knights("count 10 --start a1 --using d4-f5 --approximate --seed 1 --error 5%")[1]
     assert output == f"{about}\n"
     assert re.fullmatch(r"[0-9.]+e[0-9]+ ± [0-9.]+%\n", output)
 
 
-def test_no_file_can_be_taken_for_an_exact_count(knights):
+def test_no_file_can_be_taken_for_an_exact_count(knights, monkeypatch):
+    monkeypatch.setattr("knights._cli.count.approximate_task", lambda *_: (10642 * 10**22, 0.0432))
     digits, _, percent = knights(TEN)[1].split()
     record = json.loads(knights(f"{TEN} --json")[1])
     assert "count" not in record

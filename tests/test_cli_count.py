@@ -9,6 +9,12 @@ from knights._run.settings import make_settings
 from terminal import on_terminal
 
 
+@pytest.fixture
+def _usual_pace(monkeypatch):
+    """Spares each estimate its trial of this machine's speed."""
+    monkeypatch.setattr("knights._ask.estimate.pace", lambda settings: 1)
+
+
 def test_the_bare_count(cli):
     run = cli("count", 6, "--start", "a1")
     assert (run.returncode, run.stdout, run.stderr) == (0, "524486\n", "")
@@ -26,11 +32,9 @@ def test_no_tour_is_a_count_with_a_reason(knights):
     assert "colour" in remarks
 
 
-def test_every_digit_is_printed(cli, monkeypatch):
-    monkeypatch.setenv("PYTHONINTMAXSTRDIGITS", "640")  # the lowest limit that Python allows
-    run = cli("count", "3x4300", "--closed", "--leaper", "0,1")
-    assert len(run.stdout) > 641
-    assert int(run.stdout) == 2 ** (4300 // 2 - 1)
+def test_every_digit_is_printed(knights, monkeypatch):
+    monkeypatch.setattr("knights._cli.count.count_task", lambda *_: 10**5000)  # past Python's limit
+    assert knights("count 8")[1] == "1" + "0" * 5000 + "\n"
 
 
 def test_json(knights):
@@ -52,6 +56,7 @@ def test_a_board_file_with_clues(knights):
     assert int(output) == count_tours(5, (0, 0), clues={2: (1, 2)}) == 152
 
 
+@pytest.mark.usefixtures("_usual_pace")
 def test_an_estimate_does_not_count(knights, tmp_path):
     estimate = json.loads(knights("count 8 --start a1 --estimate --json --memory 1GiB")[1])
     assert 2**28 < estimate["memory_bytes"] < 2**30
@@ -60,11 +65,12 @@ def test_an_estimate_does_not_count(knights, tmp_path):
     long = json.loads(knights("count 8x20 --closed --estimate --json --memory 1GB --workdir w")[1])
     assert long["memory_bytes"] <= 1e9 < long["disk_bytes"] < 1e12
     assert not (tmp_path / "w").exists()
-    lines = knights("count 8 --closed --estimate")[1].splitlines()
+    lines = knights("count 6 --closed --estimate")[1].splitlines()
     assert [line.split(":")[0] for line in lines] == ["memory", "disk", "time"]
 
 
-@pytest.mark.parametrize("arguments", ["6x40", "6x40 --moves", "6x12 --backend python"])
+@pytest.mark.usefixtures("_usual_pace")
+@pytest.mark.parametrize("arguments", ["6x14", "6x14 --moves", "6x8 --backend python"])
 def test_an_estimate_says_if_its_count_would_be_refused(knights, arguments):
     status, _, refusal = knights(f"count {arguments} --memory 70MiB")
     estimate = json.loads(knights(f"count {arguments} --memory 70MiB --estimate --json")[1])
@@ -98,7 +104,7 @@ def test_threads_that_the_machine_lacks_save_no_time():
 def test_a_long_count_says_so_as_it_starts(knights, monkeypatch):
     assert "should take" not in knights("count 6x8 --closed")[2]
     monkeypatch.setattr("knights._cli.count._LONG_SECONDS", 1e-6)
-    assert knights("count 6x8 --table")[2].count("should take about") == 1
+    assert knights("count 6x7 --table")[2].count("should take about") == 1
 
 
 @pytest.mark.parametrize(

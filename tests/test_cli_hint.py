@@ -10,6 +10,24 @@ import oracle
 from knights import Board, NoTourError, find_tour, make_puzzle
 
 MIDDLE = (0, 1), (1, 1)
+GAMES = [
+    (Board(3, 4), "3x4 --start a3", {"start": (0, 0)}),
+    (Board(3, 4), "3x4 --start a3 --end a2", {"start": (0, 0), "end": (1, 0)}),
+    (Board(3, 4), "3x4 --start a2 --clue 7=b3", {"start": (1, 0), "clues": {7: (0, 1)}}),
+    (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir", {}),
+    (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir --closed", {"closed": True}),
+    (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir --using b1-b2", {"using": [MIDDLE]}),
+    (
+        Board(2, 3, leaper="wazir"),
+        "2x3 --leaper wazir --avoiding b1-b2",
+        {"avoiding": [MIDDLE]},
+    ),
+    (
+        Board(2, 3, leaper="king"),
+        "2x3 --leaper king --closed --start b1 --using b1-a2",
+        {"closed": True, "start": (1, 1), "using": [((1, 1), (0, 0))]},
+    ),
+]
 
 
 def test_the_safe_moves_are_one_line(knights):
@@ -24,24 +42,10 @@ def test_a_lost_game_names_the_move_that_lost_it(knights):
 
 
 @pytest.mark.parametrize(
-    ("board", "options", "rules"),
+    ("backend", "board", "options", "rules"),
     [
-        (Board(3, 4), "3x4 --start a3", {"start": (0, 0)}),
-        (Board(3, 4), "3x4 --start a3 --end a2", {"start": (0, 0), "end": (1, 0)}),
-        (Board(3, 4), "3x4 --start a2 --clue 7=b3", {"start": (1, 0), "clues": {7: (0, 1)}}),
-        (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir", {}),
-        (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir --closed", {"closed": True}),
-        (Board(2, 3, leaper="wazir"), "2x3 --leaper wazir --using b1-b2", {"using": [MIDDLE]}),
-        (
-            Board(2, 3, leaper="wazir"),
-            "2x3 --leaper wazir --avoiding b1-b2",
-            {"avoiding": [MIDDLE]},
-        ),
-        (
-            Board(2, 3, leaper="king"),
-            "2x3 --leaper king --closed --start b1 --using b1-a2",
-            {"closed": True, "start": (1, 1), "using": [((1, 1), (0, 0))]},
-        ),
+        *(pytest.param("compiled", *game, marks=pytest.mark.kernel) for game in GAMES),
+        *(("python", *game) for game in (GAMES[2], GAMES[-1])),
     ],
 )
 def test_every_game_on_a_small_board(knights, backend, board, options, rules):

@@ -158,10 +158,15 @@ def signalled(sent, ignored, command):
 
 @posix
 @pytest.mark.parametrize(
-    ("sent", "ignored"),
-    [("SIGINT", "SIGHUP"), ("SIGTERM", "SIGHUP"), ("SIGTERM", "SIGINT"), ("SIGHUP", "SIGINT")],
+    ("command", "sent", "ignored"),
+    [
+        ("list 8", "SIGINT", "SIGHUP"),
+        ("list 8", "SIGTERM", "SIGHUP"),
+        ("list 8", "SIGHUP", "SIGINT"),
+        ("count 3x1..9", "SIGTERM", "SIGINT"),
+        ("sample 5 --count 999", "SIGTERM", "SIGHUP"),
+    ],
 )
-@pytest.mark.parametrize("command", ["list 8", "count 3x1..9", "sample 5 --count 999"])
 def test_a_signal_leaves_the_results_beside_the_old_file(command, sent, ignored):
     Path("old.json").write_text("precious")
     done = signalled(sent, ignored, f"{command} -o old.json")

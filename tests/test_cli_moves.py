@@ -74,7 +74,9 @@ def test_a_long_count_keeps_every_digit_in_csv(knights):
 
 
 @pytest.mark.kernel
-def test_an_estimate_is_for_the_moves_that_are_asked_for(knights):
+def test_an_estimate_is_for_the_moves_that_are_asked_for(knights, monkeypatch):
+    monkeypatch.setattr("knights._ask.estimate.pace", lambda settings: 1)
+
     def memory(options):
         return json.loads(knights(f"count 7x8 {options} --estimate --json")[1])["memory_bytes"]
 

@@ -8,7 +8,9 @@ import stat
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -21,15 +23,16 @@ resource = pytest.importorskip("resource", reason="needs POSIX limits, links and
 TOUR = f"{find_tour(5)}\n"
 
 
-@pytest.fixture(autouse=True)
-def no_new_bytecode(monkeypatch):
-    """Under a size limit, Python would leave a cut-off .pyc file for the next process to load."""
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-
-
+@contextmanager
 def size_limit(size):
-    """For a new process, as `ulimit -f` would."""
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    """As `ulimit -f` would. Under it, Python could leave a cut-off .pyc file for others to load."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        with mock.patch("sys.dont_write_bytecode", True):
+            yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def names(folder):
@@ -46,7 +49,7 @@ def old(tmp_path):
 @pytest.mark.parametrize(
     ("command", "stdin"),
     [
-        ("count 6", ""),
+        ("count 5", ""),
         ("list 5", ""),
         ("find 5", ""),
         ("draw -", TOUR),
@@ -55,45 +58,48 @@ def old(tmp_path):
     ],
     ids=lambda text: text.split(" ")[0],
 )
-def test_a_failed_write_leaves_the_old_file(cli, old, command, stdin):
-    done = cli(*command.split(), "-o", old, stdin=stdin, preexec_fn=size_limit(4))
-    assert (done.returncode, old.read_text(), names(old.parent)) == (3, "precious", ["old"])
-    assert f"cannot write to {old}: File too large" in done.stderr
+def test_a_failed_write_leaves_the_old_file(knights, old, command, stdin):
+    with size_limit(4):
+        status, _, remarks = knights(f"{command} -o old", stdin)
+    assert (status, old.read_text(), names(old.parent)) == (3, "precious", ["old"])
+    assert "cannot write to old: File too large" in remarks
 
 
-def test_a_list_that_fails_leaves_its_tours_beside_the_old_file(cli, old):
-    done = cli("list", 5, "-o", old, preexec_fn=size_limit(1000))
+def test_a_list_that_fails_leaves_its_tours_beside_the_old_file(knights, old):
+    with size_limit(1000):
+        status, _, remarks = knights("list 5 -o old")
     [partial] = old.parent.glob("old.partial-*")
-    assert (done.returncode, old.read_text()) == (3, "precious")
-    assert f"the results so far are in {partial}" in done.stderr
+    assert (status, old.read_text()) == (3, "precious")
+    assert f"the results so far are in {partial}" in remarks
     assert {len(tour.split()) for tour in partial.read_text().split("\n\n")} == {25}
 
 
-def test_an_array_that_fails_is_still_a_document(cli, tmp_path):
-    path = tmp_path / "tours.json"
-    assert cli("list", 5, "-o", path, preexec_fn=size_limit(5000)).returncode == 3
-    assert {len(tour["squares"]) for tour in json.loads(path.read_text())} == {25}
+def test_an_array_that_fails_is_still_a_document(knights):
+    with size_limit(5000):
+        assert knights("list 5 -o tours.json")[0] == 3
+    assert {len(tour["squares"]) for tour in json.loads(Path("tours.json").read_text())} == {25}
 
 
-def test_a_new_file_keeps_only_whole_results(cli, tmp_path):
-    assert cli("find", 30, "-o", tmp_path / "one", preexec_fn=size_limit(1000)).returncode == 3
-    assert cli("list", 5, "-o", tmp_path / "many", preexec_fn=size_limit(1000)).returncode == 3
+def test_a_new_file_keeps_only_whole_results(knights, tmp_path):
+    with size_limit(1000):
+        assert knights("find 30 -o one")[0] == knights("list 5 -o many")[0] == 3
     assert names(tmp_path) == ["many"]
     assert {len(tour.split()) for tour in (tmp_path / "many").read_text().split("\n\n")} == {25}
 
 
 @pytest.mark.parametrize(
-    ("arguments", "name", "printed"),
+    ("arguments", "printed"),
     [
-        ([6], "count.txt", "6637920\n"),
-        (["3x4", "--table"], "table.txt", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
-        (["3x4", "--table"], "table.svg", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
+        ("5 -o count.txt", "1728\n"),
+        ("3x4 --table -o table.txt", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
+        ("3x4 --table -o table.svg", "2 0 0 2\n4 0 0 4\n2 0 0 2\n"),
     ],
 )
-def test_a_count_whose_file_fails_is_printed(cli, tmp_path, arguments, name, printed):
-    done = cli("count", *arguments, "-o", tmp_path / name, preexec_fn=size_limit(4))
-    assert (done.returncode, done.stdout) == (3, printed)
-    assert "went to standard output instead" in done.stderr
+def test_a_count_whose_file_fails_is_printed(knights, arguments, printed):
+    with size_limit(4):
+        status, output, remarks = knights(f"count {arguments}")
+    assert (status, output) == (3, printed)
+    assert "went to standard output instead" in remarks
 
 
 @pytest.mark.parametrize(("whole", "kept"), [([], []), ([b"one ", b"two "], ["one two "])])
@@ -131,14 +137,10 @@ def test_links_stay(old, link, contents):
 
 def test_a_linked_file_that_cannot_grow_is_left_as_it_was(old):
     old.with_name("link").hardlink_to(old)
-    output, limits = Output(str(old)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    output = Output(str(old))
     output.write(b"more than there is room for")
-    resource.setrlimit(resource.RLIMIT_FSIZE, (12, limits[1]))
-    try:
-        with pytest.raises(WriteError), output:
-            pass
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with size_limit(12), pytest.raises(WriteError), output:
+        pass
     [draft] = old.parent.glob("old.partial-*")
     assert (old.read_text(), draft.read_text()) == ("precious", "more than there is room for")
 

@@ -24,13 +24,15 @@ def closed(descriptor):
 
 
 def full(descriptor):
-    os.dup2(os.open("/dev/full", os.O_WRONLY), descriptor)
+    with Path("/dev/full").open("wb") as device:
+        os.dup2(device.fileno(), descriptor)
 
 
 def unread(descriptor):
     reader, writer = os.pipe()
     os.close(reader)
     os.dup2(writer, descriptor)
+    os.close(writer)
 
 
 FULL = pytest.param(
@@ -42,6 +44,23 @@ FULL = pytest.param(
 def _buffered(monkeypatch):
     """What a failed write leaves in a buffer is half of the trouble."""
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+
+
+@pytest.fixture
+def spoilt(knights, monkeypatch, capsys):
+    """Runs a command in this process, with one stream spoilt, and flushes it as an exit would."""
+
+    def run(name, spoil, command, stdin=""):
+        with Path(os.devnull).open("w") as stream, monkeypatch.context() as patch:
+            if spoil is not closed:
+                spoil(stream.fileno())
+            patch.setattr(sys, name, None if spoil is closed else stream)
+            try:
+                return knights(command, stdin)
+            except SystemExit as ending:
+                return ending.code, *capsys.readouterr()
+
+    return run
 
 
 def cases(*rows):
@@ -63,15 +82,25 @@ def cases(*rows):
         ("dialog 5", "a1"),
     ),
 )
-def test_a_result_that_cannot_be_written_is_a_failure(cli, command, stdin, spoil):
-    done = cli(*command.split(), stdin=stdin, preexec_fn=lambda: spoil(STDOUT))
-    assert done.returncode == 3
-    assert done.stderr.splitlines()[-1].startswith("knights: cannot write to standard output: ")
+def test_a_result_that_cannot_be_written_is_a_failure(spoilt, command, stdin, spoil):
+    status, _, remarks = spoilt("stdout", spoil, command, stdin)
+    assert status == 3
+    assert remarks.splitlines()[-1].startswith("knights: cannot write to standard output: ")
 
 
-def test_standard_output_is_not_needed_with_a_file(cli, tmp_path):
-    done = cli("find", 5, "-o", tmp_path / "tour", preexec_fn=lambda: closed(STDOUT))
-    assert (done.returncode, done.stderr, (tmp_path / "tour").read_text()) == (0, "", TOUR)
+@pytest.mark.parametrize(
+    ("descriptor", "spoil", "status"),
+    [(STDOUT, closed, 3), (STDOUT, unread, 0), (STDERR, closed, 0), (STDERR, unread, 0)],
+)
+def test_the_status_outlasts_the_exit_of_a_real_process(cli, descriptor, spoil, status):
+    done = cli("count", 5, preexec_fn=lambda: spoil(descriptor))
+    assert (done.returncode, done.stdout) == (status, "" if descriptor == STDOUT else "1728\n")
+    assert "Error" not in done.stderr
+
+
+def test_standard_output_is_not_needed_with_a_file(spoilt):
+    assert spoilt("stdout", closed, "find 5 -o tour") == (0, "", "")
+    assert Path("tour").read_text() == TOUR
 
 
 @pytest.mark.parametrize(
@@ -87,10 +116,10 @@ def test_standard_output_is_not_needed_with_a_file(cli, tmp_path):
         ("dialog 5", "a1", 0),
     ),
 )
-def test_a_pipe_without_a_reader_changes_no_verdict(cli, command, stdin, status):
-    done = cli(*command.split(), stdin=stdin, preexec_fn=lambda: unread(STDOUT))
-    assert done.returncode == status
-    assert "pipe" not in done.stderr
+def test_a_pipe_without_a_reader_changes_no_verdict(spoilt, command, stdin, status):
+    found, _, remarks = spoilt("stdout", unread, command, stdin)
+    assert found == status
+    assert "pipe" not in remarks
 
 
 @pytest.mark.parametrize("spoil", [closed, FULL, unread])
@@ -103,16 +132,14 @@ def test_a_pipe_without_a_reader_changes_no_verdict(cli, command, stdin, status)
         ("dialog 5", "nonsense", 0, ""),
     ),
 )
-def test_remarks_that_cannot_be_written_are_dropped(cli, command, stdin, status, results, spoil):
-    done = cli(*command.split(), stdin=stdin, preexec_fn=lambda: spoil(STDERR))
-    assert (done.returncode, done.stdout) == (status, results)
+def test_remarks_that_cannot_be_written_are_dropped(spoilt, command, stdin, status, results, spoil):
+    assert spoilt("stderr", spoil, command, stdin)[:2] == (status, results)
 
 
 @pytest.mark.parametrize(("command", "status"), [("check -", 2), ("count -", 2), ("dialog", 0)])
-def test_closed_standard_input_is_empty(cli, command, status):
-    done = cli(*command.split(), preexec_fn=lambda: closed(STDIN))
-    assert (done.returncode, done.stdout) == (status, "")
-    assert "Traceback" not in done.stderr
+def test_closed_standard_input_is_empty(capsys, monkeypatch, command, status):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert (main(command.split()), capsys.readouterr().out) == (status, "")
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")

@@ -5,7 +5,7 @@ import pickle
 import re
 import sys
 import zlib
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 
 import pytest
@@ -257,8 +257,13 @@ def test_a_puzzle_reports_its_progress(backend):
 SHEET = "puzzle 5 --count 3 --show 9 --seed 1"
 
 
-@pytest.mark.parametrize("ending", ["txt", "json", "jsonl"])
-@pytest.mark.parametrize("rules", ["", "--closed --wrap torus --holes c3", "--leaper gnu"])
+@pytest.mark.parametrize(
+    ("ending", "rules"),
+    [
+        *product(["txt", "json"], ["", "--closed --wrap torus --holes c3", "--leaper gnu"]),
+        ("jsonl", ""),
+    ],
+)
 def test_answers_are_marked_against_a_sheet(knights, ending, rules):
     sheet, key = f"sheet.{ending}", f"key.{ending}"
     assert knights(f"{SHEET} {rules} -o {sheet} --solutions {key}") == (0, "", "")

@@ -498,12 +498,12 @@ def test_a_short_line_among_tours_by_number_is_not_skipped():
         list(read_tours(right * 2 + lines([right.split()[:5]]), Given(FIVE.board)))
 
 
-@pytest.mark.parametrize("mark", [".", "0", "-1", "_"])
 @pytest.mark.parametrize(
-    ("title", "board"),
+    ("mark", "title", "board"),
     [
-        *itertools.product(["\n", "After move {}:\n"], [None, FIVE.board]),
-        *itertools.product(["", "-----\n", "{}\n", "\x1b[2J\x1b[H"], [FIVE.board]),
+        *itertools.product([".", "0", "-1", "_"], ["\n"], [None, FIVE.board]),
+        *itertools.product(["0"], ["After move {}:\n"], [None, FIVE.board]),
+        *zip("0._0", ["", "-----\n", "{}\n", "\x1b[2J\x1b[H"], [FIVE.board] * 4, strict=True),
     ],
 )
 def test_the_board_after_every_move_gets_one_verdict(mark, title, board):

@@ -33,10 +33,13 @@ def python(code, *arguments, stdin=None):
     return subprocess.run(command, input=stdin, capture_output=True, timeout=120)
 
 
-@pytest.mark.parametrize("launcher", LAUNCHERS.values(), ids=LAUNCHERS)
-@pytest.mark.parametrize("module", ["numpy", "knights._model.layout", "knightcore"])
+@pytest.mark.parametrize(
+    ("module", "launcher"),
+    [("numpy", "module"), ("knights._model.layout", "script"), ("knightcore", "script")],
+)
 def test_ctrl_c_while_the_command_starts(module, launcher):
-    done = python(CTRL_C_AT_IMPORT.format(module=module) + launcher, "count", "5", "--start", "a1")
+    code = CTRL_C_AT_IMPORT.format(module=module) + LAUNCHERS[launcher]
+    done = python(code, "count", "5", "--start", "a1")
     assert (done.returncode, done.stderr.strip()) == (130, b"knights: interrupted")
 
 

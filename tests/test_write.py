@@ -53,8 +53,10 @@ def test_each_format(format, backend):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("sides", [(256, 257), (257, 256)])
-def test_a_huge_tour_comes_in_pieces(format, sides, backend):
+@pytest.mark.parametrize("sides", [(16, 17), (17, 16)])
+def test_a_huge_tour_comes_in_pieces(format, sides, backend, monkeypatch):
+    for module in ("knights._io.write", "knights._model.walk"):
+        monkeypatch.setattr(f"{module}.PIECE", 256)
     tour = snake(*sides)
     pieces = list(encode_tour(tour, format, backend))
     assert len(pieces) > 1
@@ -77,6 +79,12 @@ def test_a_stream_of_batches(board, format, backend):
         texts.append(f"End at:{len(tours)}\n")
     between = "\n" if format in ("grid", "csv") else ""
     assert b"".join([*pieces, writer.ending()]).decode() == between.join(texts)
+
+
+def test_a_tour_that_is_longer_than_a_real_piece():
+    tour = snake(256, 257)
+    for format in ("grid", "algebraic"):
+        assert b"".join(encode_tour(tour, format)).decode() == expected(tour, format)
 
 
 def test_each_piece_holds_whole_tours_and_the_count_keeps_up(backend):
