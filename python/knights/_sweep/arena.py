@@ -20,6 +20,7 @@ SMALL = 1 << 15  # bytes, below which the heap serves as well
 # The least and the most. The C library may keep a smaller block for itself once it is freed.
 REGION_BYTES = 1 << 25, 1 << 27
 ALIGNMENT = 64
+HUGE_PAGE = 1 << 21  # Each region that is full may have touched most of one more.
 
 
 class Arena:
@@ -57,7 +58,7 @@ class Arena:
 
     def _fill_gap(self, size: int) -> tuple[int, int, int]:
         """Taking the first gap that fits leaves the end of the last region untouched."""
-        spare = max(0, self.room - sum(self._touched))  # of pages that may yet be touched
+        spare = max(0, self.room - sum(self._touched) - HUGE_PAGE * len(self._regions[1:]))
         for index, (region, start, stop) in enumerate(self._gaps):
             if start + size <= min(stop, self._touched[region] + spare):
                 rest = [(region, start + size, stop)] if stop > start + size else []

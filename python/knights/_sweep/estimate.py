@@ -28,12 +28,13 @@ OVERLAP = 0.2  # of the smaller of two layers, which is alive together with the 
 MAP_BYTES = (1 << 20, 16 << 20)  # the least and the most that a thread keeps
 LANE_ENDS, ROW_BYTES = 12, 64
 
-# The bits of the sum of a block's counts: for each loose end, each vertex of the frontier, and each
-# edge that has reached one; if one end of the tour is free, or two; and a constant.
-SUM_BITS = (0.51, -0.94, 0.33, 1.95, 5.9, 14)
+# The bits of the sum of a layer's counts: for each vertex of the frontier, each edge that has
+# reached one, each edge between two, and each bit of the number of patterns; if one end of the tour
+# is free, or two; and a constant. Its blocks have about equal shares.
+SUM_BITS = (-1.49, 0.23, 0.89, 0.88, 2.3, 4.8, 11.6)
 # The bytes that an entry takes, by the bits of its block's mean count.
 MEAN_BITS = (-20, -12, -8, -5, -2, 1, 4, 8, 12, 16, 22, 28, 34)
-ENTRY_BYTES = (7.5e-5, 0.0074, 0.097, 0.32, 0.41, 0.75, 1.1, 2.1, 3.0, 3.6, 3.6, 4.5, 9.2)
+ENTRY_BYTES = (9.3e-5, 0.014, 0.076, 0.17, 0.38, 0.67, 1.15, 1.7, 2.3, 2.8, 3.9, 3.9, 7.1)
 TOUR_SHARE = 0.93  # of the growth of the 2-factors, as the digits of long boards' counts show
 SPREAD_BITS = 8  # by which a block's longest count, which sets the width of all, passes its mean
 # By the number of a tour's ends that may be anywhere, for each pair of loose ends.
@@ -96,7 +97,7 @@ class Estimate:
         for row, transition in zip(blocks, index, strict=True):
             row[: transition.width // 2 + 1] = transition.census().by_ends()[::2]
         facts = [_facts(transition) for transition in index]
-        widths, crossing, choices, growths, diagrams = np.reshape(facts, (-1, 5))[rows].T
+        widths, crossing, inner, choices, growths, diagrams = np.reshape(facts, (-1, 6))[rows].T
         self.blocks = blocks = blocks[rows]
         ranks = possible = np.array([pairings(k) for k in ends.tolist()], float)
         free_ends = graph.is_open * (2 - len(graph.ends))
@@ -106,11 +107,11 @@ class Estimate:
         self.patterns, self.entries = blocks.sum(axis=1), blocks @ ranks
         self.mean_bits: NDArray[np.float64]
         if trunk is None:
-            by_end, by_level, by_edge, one_free, two_free, constant = SUM_BITS
-            sums = by_level * widths + by_edge * np.cumsum(crossing) + constant
-            sums += (0, one_free, two_free)[free_ends]
-            sums += TOUR_SHARE * np.cumsum(growths) - np.log2(blocks @ np.exp2(by_end * ends))
-            self.mean_bits = sums[:, np.newaxis] + by_end * ends - np.log2(possible)
+            by_level, by_edge, by_inner, by_pattern, one_free, two_free, constant = SUM_BITS
+            sums = np.cumsum(by_edge * crossing + by_inner * inner + TOUR_SHARE * growths)
+            sums += by_level * widths + constant + (0, one_free, two_free)[free_ends]
+            sums += (by_pattern - 1) * np.log2(self.patterns)
+            self.mean_bits = sums[:, np.newaxis] - np.log2(possible)
         else:
             layers, pairs = trunk.mean_bits.shape
             self.mean_bits = trunk.mean_bits[
@@ -161,7 +162,7 @@ class Estimate:
 def _facts(transition: Transition) -> tuple[float, ...]:
     turn = transition.turn
     choices, growth = len(arrays_of(turn)[0]), _bits_of_growth(turn.degree)
-    return transition.width, turn.crossing, choices, growth, len(transition.target)
+    return transition.width, turn.crossing, turn.inner, choices, growth, len(transition.target)
 
 
 def _entry_bytes(mean_bits: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -40,6 +40,7 @@ class Turn(NamedTuple):
     is_shared: bool
     # For the estimate, and with no edge to the apex:
     crossing: int  # how many more edges reach the frontier afterwards
+    inner: int  # how many edges it lays within the separator
     degree: int  # of the vertex that leaves
 
     def level_before(self, level: int) -> int:
@@ -101,6 +102,7 @@ def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
             frozenset(ordered.index(place[u]) for u in star.others if (vertex, u) in graph.forced),
             star.is_shared,
             edges + (edges - degree) * star.leaves,
+            edges * (centre >= len(half.order)),
             degree * star.leaves,
         )
         for other in others:
