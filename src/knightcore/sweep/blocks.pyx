@@ -167,28 +167,30 @@ cdef inline void add_singly(
 ) noexcept nogil:
     """For a listed block, or into tracked sums. A sum has `stride` limbs, and a count `limbs`."""
     cdef const uint32_t* ranks = ranks_in(block)
-    cdef const uint16_t* table = pieces.table
     cdef uint64_t* marks = <uint64_t*>sums.marks.data if sums.tracked else NULL
     cdef const Piece* piece
-    cdef uint32_t rank, target
-    cdef size_t x
-    cdef bint is_reached
-    for x in range(block.listed or size):
-        rank = ranks[x] if ranks else <uint32_t>x
-        if size <= PIECE_RANKS:
-            target = table[rank]
-            if target == DROPPED:
-                continue
-        else:
-            piece = pieces + piece_of(rank)
-            target = piece.table[rank - piece_of(rank) * PIECE_RANKS]
-            if target == DROPPED:
-                continue
-            target = placed(piece, target)
-        add_row(words + target * stride, counts + x * limbs, limbs)
-        if marks:
-            is_reached = ranks != NULL or not is_zero(counts + x * limbs, limbs)
-            marks[target // 64] |= <uint64_t>is_reached << target % 64
+    cdef const uint16_t* table
+    cdef uint32_t first, base, target
+    cdef size_t x = 0, listed = block.listed, length = min(size, <uint32_t>PIECE_RANKS)
+    cdef bint is_fanned
+    while x < listed:  # a piece at a time
+        piece, first = pieces + piece_of(ranks[x]), piece_of(ranks[x]) * PIECE_RANKS
+        table, base, is_fanned = piece.table, piece.bases[0], piece.fanned
+        while x < listed and ranks[x] - first < PIECE_RANKS:
+            target = table[ranks[x] - first]
+            if target != DROPPED:
+                target = placed(piece, target) if is_fanned else base + target
+                add_row(words + target * stride, counts + x * limbs, limbs)
+                if marks:
+                    marks[target // 64] |= <uint64_t>1 << target % 64
+            x += 1
+    for first in range(0 if listed else size // length):  # An OPEN, which neither drops nor fans.
+        table, base = pieces[first].table, pieces[first].bases[0]
+        for x in range(length):
+            target = base + table[x]
+            add_row(words + target * stride, counts, limbs)
+            marks[target // 64] |= <uint64_t>(not is_zero(counts, limbs)) << target % 64
+            counts += limbs
 
 
 cdef inline bint is_zero(const count_t* words, size_t limbs) noexcept nogil:
