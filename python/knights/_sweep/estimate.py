@@ -26,6 +26,7 @@ MAX_PATTERNS = 2**32 - 2
 PATTERN_BYTES, RANK_BYTES = 12, 4
 OVERLAP = 0.2  # of the smaller of two layers, which is alive together with the whole of the larger
 MAP_BYTES = (1 << 20, 16 << 20)  # the least and the most that a thread keeps
+FULLEST_BLOCK = 10  # times the mean bytes of those with as many ends
 LANE_ENDS, ROW_BYTES = 12, 64
 
 # The bits of the sum of a layer's counts: for each vertex of the frontier, each edge that has
@@ -40,12 +41,14 @@ SPREAD_BITS = 8  # by which a block's longest count, which sets the width of all
 # By the number of a tour's ends that may be anywhere, for each pair of loose ends.
 CROSSINGS = (0, 0.8, 0.5)
 
-# For a layer, a pattern, a pattern and a choice, an entry, and a byte read by a choice.
-SECONDS = (1.4e-5, 8e-8, 4.8e-9, 2e-11, 2.8e-11)
+# For a layer, a pattern, a pattern and a choice, an entry, a byte read by a choice, and a byte
+# made in a block that is too large for the processor's first cache.
+SECONDS = (1.4e-5, 6e-8, 6.6e-9, 1e-11, 2.4e-11, 1.4e-9)
+LARGE_ENDS = 12
 LAYER_SECONDS, PATTERN_SECONDS = SECONDS[:2]
 MEETING_SECONDS = 8e-10
 DIAGRAM_BYTE_SECONDS = 6e-8
-PAGE_BYTE_SECONDS = 2e-9  # The system clears memory before it gives it.
+PAGE_BYTE_SECONDS = 3e-9  # The system clears memory before it gives it.
 DISK_BYTE_SECONDS = 7e-10
 
 
@@ -126,7 +129,8 @@ class Estimate:
         self.sizes = blocks * (np.where(is_listed, listed, ranks * each) + PATTERN_BYTES)
         sizes = self.sizes.sum(axis=1)
         read = np.append(0, sizes[:-1])[: len(sizes)]
-        amounts = [1, self.patterns, choices * self.patterns, self.entries, choices * read]
+        large = self.sizes[:, LARGE_ENDS // 2 :].sum(axis=1)
+        amounts = [1, self.patterns, choices * self.patterns, self.entries, choices * read, large]
         self.amounts = np.stack(np.broadcast_arrays(*amounts), axis=1)
         self.course = Course(transitions, sizes, self.amounts @ SECONDS)
 
@@ -137,8 +141,10 @@ class Estimate:
         )
         largest = np.where(blocks > 0, ranks, 0).max(axis=1)  # of each layer's blocks
         sum_bytes = np.where(self.bits > 32, 8 * np.ceil(self.bits / BITS_PER_LIMB), 4)
+        # Such a block is also copied to a chunk, and for the meeting.
+        fullest = FULLEST_BLOCK * np.where(ranks == largest[:, np.newaxis], each, 0).max(axis=1)
         self.scratch = float(  # of each thread
-            (largest * (sum_bytes + 1)).max(initial=0)
+            (largest * (sum_bytes + 1 + np.minimum(sum_bytes, fullest))).max(initial=0)
             + np.clip(6 * largest.max(initial=0), *MAP_BYTES)
         )
         if largest.max(initial=0) > pairings(ENDS_LIMIT) or (self.patterns > MAX_PATTERNS).any():

@@ -11,6 +11,7 @@ from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES
 from knights._run.machine import show_bytes
 from knights._run.settings import Cost, RefusalError
 from knights._sweep.crew import Crew, thread_bytes
+from knights._sweep.estimate import PAGE_BYTE_SECONDS
 from knights._sweep.files import Cutting, Shelving, cutting_for, disk_room, plan_shelving
 from knights._sweep.halves import Halves
 from knights._sweep.limits import Limits
@@ -112,7 +113,8 @@ class Router:
         memory = route.memory + self._reserved
         if not self._settings.is_remote:
             memory = self._limits.allowance.total_for(memory)
-        seconds = route.seconds * self._settings.parallelism / self._busy(route)
+        seconds = route.seconds + PAGE_BYTE_SECONDS * route.forecast.memory
+        seconds *= self._settings.parallelism / self._busy(route)
         return Cost(seconds, memory, route.disk, route.forecast.slices)
 
     def _busy(self, route: Route) -> int:
