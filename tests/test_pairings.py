@@ -1,3 +1,4 @@
+import functools
 import random
 from itertools import combinations, permutations
 
@@ -10,15 +11,17 @@ pytestmark = pytest.mark.kernel
 
 
 def all_pairings(ends):
-    """In order of rank."""
-    if not ends:
-        return [frozenset()]
-    first, *rest = ends
-    return [
-        others | {frozenset((first, partner))}
-        for partner in rest
-        for others in all_pairings([end for end in rest if end != partner])
-    ]
+    """In order of rank. Each is a sorted tuple of its pairs, and each pair a mask of its ends."""
+
+    @functools.cache
+    def of(ends):
+        return [
+            tuple(sorted((1 << ends[0] | 1 << partner, *others)))
+            for partner in ends[1:]
+            for others in of(tuple(end for end in ends[1:] if end != partner))
+        ] or [()]
+
+    return of(tuple(ends))
 
 
 def ranks_of(ends):
@@ -48,13 +51,13 @@ def test_moving_an_end(ends):
 @pytest.mark.parametrize("ends", [4, 6, 8, 12])
 def test_joining_two_ends(ends):
     def joined(pairing, tied):
-        far = frozenset(end for pair in pairing if pair & tied for end in pair - tied)
-        return frozenset(pair for pair in pairing if not pair & tied) | {far}
+        far = sum(pair for pair in pairing if pair & tied) & ~tied
+        return tuple(sorted([far, *(pair for pair in pairing if not pair & tied)]))
 
     maps, sources = Maps(), all_pairings(list(range(ends)))
     for i, j in places(ends, combinations):
         ranks = ranks_of([end for end in range(ends) if end not in (i, j)])
-        expected = [ranks.get(joined(pairing, {i, j})) for pairing in sources]
+        expected = [ranks.get(joined(pairing, 1 << i | 1 << j)) for pairing in sources]
         assert table(maps, "join", ends, i, j) == expected
 
 
@@ -63,7 +66,7 @@ def test_opening_a_pair(ends):
     maps, ranks = Maps(), ranks_of(list(range(ends + 2)))
     for i, j in places(ends + 2, combinations):
         sources = all_pairings([end for end in range(ends + 2) if end not in (i, j)])
-        expected = [ranks[pairing | {frozenset((i, j))}] for pairing in sources]
+        expected = [ranks[tuple(sorted((*pairing, 1 << i | 1 << j)))] for pairing in sources]
         assert table(maps, "open", ends, i, j) == expected
 
 
