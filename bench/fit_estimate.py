@@ -17,8 +17,8 @@ from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
 from knights._sweep import estimate
 from knights._sweep.advance import FIRST_STORE, advance
+from knights._sweep.choice import choose_halves
 from knights._sweep.crew import Crew
-from knights._sweep.halves import choose_halves
 from knights._sweep.limits import Limits
 
 PROBLEMS = [

@@ -12,8 +12,8 @@ from knights import count_tours
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
+from knights._sweep.choice import choose_halves
 from knights._sweep.folder import WorkFolder
-from knights._sweep.halves import choose_halves
 from knights._sweep.limits import Limits
 from knights._sweep.routes import Router
 from knights._sweep.slices import COUNTING

@@ -16,7 +16,7 @@ from contextlib import closing
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
-from knights._sweep.halves import choose_halves
+from knights._sweep.choice import choose_halves
 from knights._sweep.limits import Limits
 from knights._sweep.routes import Router
 from knights._sweep.slices import COUNTING, count_slice

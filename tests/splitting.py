@@ -1,5 +1,6 @@
 """Makes small boards take the ways of large ones: halves, slices, forks and layers on disk."""
 
+import math
 import random
 from contextlib import closing
 from functools import partial
@@ -22,8 +23,8 @@ from knights._sweep.splits import promising_splits
 
 
 def in_halves(patch):
-    patch.setattr("knights._sweep.halves.SPLIT_SECONDS", 0)
-    patch.setattr("knights._sweep.halves.PLANNING_SHARE", 0)
+    patch.setattr("knights._sweep.choice.SPLIT_SECONDS", 0)
+    patch.setattr("knights._sweep.choice.PLANNING_SHARE", 0)
 
 
 def in_slices(patch, levels):
@@ -38,6 +39,12 @@ def in_slices(patch, levels):
     in_halves(patch)
     patch.setattr(Slicer, "_uncut", too_large_at_first)
     patch.setattr(routes, "SLOW_DISK", 1e12)
+
+
+def in_zones(patch):
+    """Whenever a count has them, however small it is."""
+    patch.setattr(compiled, "is_cramped", lambda halves, limits: True)
+    patch.setattr(compiled, "sliced_seconds", lambda halves, limits: math.inf)
 
 
 def with_random_forks(patch, seed):
@@ -108,14 +115,20 @@ def splits_of(graph):
 
 
 def some_splits(graph, most):
-    """So many with a mirror, and as many without."""
+    """So many with a mirror, and as many without. Every second lays some edges late."""
     splits = list(splits_of(graph))
     mirrored = [split for split in splits if split.image is not None]
-    return mirrored[:most] + [split for split in splits if split.image is None][:most]
+    some = mirrored[:most] + [split for split in splits if split.image is None][:most]
+    return [
+        random.Random(x + graph.size).choice([*split.with_later_edges(graph)]) if x % 2 else split
+        for x, split in enumerate(some)
+    ]
 
 
 def across(patch, split):
-    patch.setattr(compiled, "choose_halves", lambda graph, limits: Halves(graph, split, limits))
+    patch.setattr(
+        compiled, "choose_halves", lambda graph, limits, **_: Halves(graph, split, limits)
+    )
 
 
 def halves_of(graph, split):

@@ -18,7 +18,7 @@ from knights import Board, NoTourError, count_moves, count_table, count_tours, f
 from knights._api.arguments import make_problem
 from knights._proofs import find_obstacle
 from problems import RESOURCES, WRAPS, some_moves
-from splitting import counts_by_every_cut, graph_for
+from splitting import counts_by_every_cut, graph_for, in_zones
 
 pytestmark = pytest.mark.usefixtures("no_repeated_sweeps")
 
@@ -228,6 +228,13 @@ def test_every_split_and_slicing_gives_the_oracles_count(boards, extent):
     boards = [board for board in boards if len(oracle.squares(board)) > 2]
     boards = boards if extent is WHOLE else boards[::2]
     run([check_splits], sample_cases(boards, extent.cases_split, "compiled"), "compiled")
+
+
+@pytest.mark.kernel
+def test_the_zones_add_up_to_the_oracles_count(boards, monkeypatch):
+    in_zones(monkeypatch)
+    for board in boards:
+        assert count_tours(board, method="sweep") == len(tours_of(board)), board
 
 
 @pytest.mark.usefixtures("no_quick_proofs")

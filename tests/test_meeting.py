@@ -78,5 +78,5 @@ def test_full_blocks_of_the_largest_counts_do_not_overflow(ends, bits, form):
 )
 def test_whole_counts(board, options, expected, form, monkeypatch):
     monkeypatch.setattr("knights._sweep.crew.vector_unit", lambda: form)
-    monkeypatch.setattr("knights._sweep.halves.SPLIT_SECONDS", 0)
+    monkeypatch.setattr("knights._sweep.choice.SPLIT_SECONDS", 0)
     assert count_tours(board, **options, method="sweep") == expected

@@ -30,7 +30,7 @@ from knights import (
 from knights._api.arguments import make_problem
 from knights._model.task import without_clues
 from knights._run.lottery import Lottery
-from knights._sweep import halves, rewind, sampling
+from knights._sweep import choice, rewind, sampling
 from knights._sweep.estimate import Course
 from problems import problems, variants
 
@@ -62,7 +62,7 @@ FEW = ["from anywhere", "between two", "closed", "holes"]
 
 @pytest.fixture
 def in_halves(monkeypatch):
-    monkeypatch.setattr(halves, "SPLIT_SECONDS", 0)
+    monkeypatch.setattr(choice, "SPLIT_SECONDS", 0)
 
 
 @pytest.fixture(
@@ -75,7 +75,7 @@ def in_halves(monkeypatch):
 def way(request, monkeypatch):
     """The keywords for each way to draw. Slices also have small chunks, and few layers kept."""
     if request.param in ("halves", "slices"):
-        monkeypatch.setattr(halves, "SPLIT_SECONDS", 0)
+        monkeypatch.setattr(choice, "SPLIT_SECONDS", 0)
     if request.param == "slices":
         splitting.in_slices(monkeypatch, 2)
         monkeypatch.setattr(rewind, "MOST_KEPT", 0)
@@ -178,7 +178,7 @@ def test_small_problems_give_their_own_tours_or_none(problem):
     tours = set(iter_tours(**problem))
     is_scattered = not without_clues(make_problem(**problem).task())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(halves, "SPLIT_SECONDS", 0)
+        patch.setattr(choice, "SPLIT_SECONDS", 0)
         for keywords in ({}, {"method": "sweep"}, {"method": "sweep", "backend": "python"}):
             if keywords and is_scattered:
                 continue
@@ -218,7 +218,7 @@ def test_starts_agree_with_the_table_where_counts_have_several_limbs(
     backend, split_seconds, monkeypatch
 ):
     board = Board(3, 180, **WAZIR) if backend == "python" else Board(3, 70)
-    monkeypatch.setattr(halves, "SPLIT_SECONDS", split_seconds)
+    monkeypatch.setattr(choice, "SPLIT_SECONDS", split_seconds)
     total = count_tours(board)
     assert total > 2**90
     drawn = sample_tours(board, count=1500, seed=3, backend=backend)

@@ -13,8 +13,7 @@ import pytest
 
 import splitting
 from knights import Board, InputError, LimitError, SearchTimeout, count_tours
-from knights._sweep import halves as halving
-from knights._sweep import routes
+from knights._sweep import choice, routes
 from knights._sweep.plan import TooWideError
 from knights._sweep.slices import Slicer
 from splitting import counts_by_every_cut, graph_for, halves_of, slices_by, splits_of, tours_in
@@ -113,7 +112,7 @@ def test_a_long_board_is_only_split_across_its_short_side():
 
 @pytest.mark.parametrize("refusal", [TooWideError(), LimitError("too large")], ids=repr)
 def test_a_rival_split_that_cannot_be_planned_just_loses(monkeypatch, refusal):
-    tried, plan = [], halving.Halves
+    tried, plan = [], choice.Halves
 
     def only_the_first(graph, split, limits):
         tried.append(split)
@@ -121,9 +120,9 @@ def test_a_rival_split_that_cannot_be_planned_just_loses(monkeypatch, refusal):
             raise refusal
         return plan(graph, split, limits)
 
-    monkeypatch.setattr(halving, "Halves", only_the_first)
-    monkeypatch.setattr(halving, "SPLIT_SECONDS", 0)
-    monkeypatch.setattr(halving, "PLANNING_SHARE", math.inf)
+    monkeypatch.setattr(choice, "Halves", only_the_first)
+    monkeypatch.setattr(choice, "SPLIT_SECONDS", 0)
+    monkeypatch.setattr(choice, "PLANNING_SHARE", math.inf)
     assert count_tours(6, closed=True, method="sweep") == 9862
     assert len(tried) == 2
 
@@ -210,7 +209,7 @@ class TestInAFolder:
 
     def test_it_keeps_its_levels_when_the_planner_would_choose_others(self, tmp_path, monkeypatch):
         stop_after(tmp_path, 3)
-        monkeypatch.setattr(halving.Halves, "levels", [11, 0, 10, 1, 9, 2, 8, 3, 7, 4, 6, 5])
+        monkeypatch.setattr(choice.Halves, "levels", [11, 0, 10, 1, 9, 2, 8, 3, 7, 4, 6, 5])
         assert count(tmp_path) == COUNT
 
     def test_it_resumes_with_its_flip(self, tmp_path):

@@ -38,6 +38,7 @@ class CycleGraph:
     title: str = "tours of the graph"  # for messages
     problem: Mapping[str, object] | None = None  # as JSON, if there is a shorter way than the edges
     required: frozenset[tuple[int, int]] = frozenset()  # edges, each with the lower vertex first
+    zone: tuple[int, ...] = ()  # where both ends must be, if neither is given; or else anywhere
     # Hints, which change only the time and memory that a count takes.
     orders: Callable[[], Iterable[Vertices]] = tuple  # which may keep the frontier narrow
     has_best_order: bool = False  # among those, so that no other is looked for
@@ -51,11 +52,12 @@ class CycleGraph:
     @property
     def record(self) -> dict[str, object]:
         """What a work folder keeps, to tell this count from any other."""
+        zone = {"zone": list(self.zone)} if self.zone else {}
         if self.problem is not None:
-            return dict(self.problem)
+            return {**self.problem, **zone}
         kind = {"open": self.is_open, "ends": list(self.ends), "tours_each": self.tours_each}
         required = {"required": sorted(map(list, self.required))} if self.required else {}
-        return {"vertices": self.size, "edges": self.edges.tolist(), **kind, **required}
+        return {"vertices": self.size, "edges": self.edges.tolist(), **kind, **required, **zone}
 
     def with_apex(self, order: Vertices) -> tuple[int, ...]:
         return (*order.tolist(), *[self.apex] * self.is_open)
@@ -73,6 +75,12 @@ class CycleGraph:
     @cached_property
     def colours(self) -> list[int] | None:
         return two_colouring(self.lists())
+
+    @property
+    def has_zones(self) -> bool:
+        """Whether a tour has an end of each colour, and both may be anywhere."""
+        is_free = self.is_open and not self.ends and not self.zone
+        return is_free and self.size % 2 == 0 and self.colours is not None
 
     @property
     def start(self) -> int | None:
@@ -95,8 +103,8 @@ class CycleGraph:
         return lists
 
     def _possible_ends(self, colours: list[int] | None) -> list[int]:
-        if len(self.ends) == 2:
-            return list(self.ends)
+        if len(self.ends) == 2 or self.zone:
+            return list(self.ends or self.zone)
         if colours is None or not (self.ends or self.size % 2):
             return list(range(self.size))
         _, last = end_colours(np.array(colours, np.int8), self.start, None)

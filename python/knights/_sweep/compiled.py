@@ -4,21 +4,24 @@ from collections import Counter
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Edges
 from knights._model.graph import Edge
 from knights._run.deadline import Deadline
 from knights._run.lottery import Lottery
 from knights._run.progress import Meter, Report, part_of
 from knights._run.settings import Cost, RefusalError, Settings
+from knights._sweep.choice import choose_halves, is_cramped, sliced_seconds, upper_half
 from knights._sweep.crew import Crew, Result, Withdrawal
-from knights._sweep.halves import Halves, Slice, choose_halves
+from knights._sweep.halves import Halves, Slice
 from knights._sweep.limits import Limits
 from knights._sweep.rewind import USES, uses_by_slices, uses_bytes
 from knights._sweep.routes import Route, Router
 from knights._sweep.sampling import SAMPLING, Sampler
 from knights._sweep.slices import COUNTING, Node, Slicer, Work, count_slice
+from knights._sweep.splits import by_zones
 
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
@@ -29,22 +32,33 @@ class CompiledSweep:
         self._graph, self._settings, self._limits = graph, settings, Limits(graph, settings)
         # Python 3.11's cached_property would block other threads' counts.
         self._halves: Halves | None = None
+        self._zoned: Zoned | Literal[False] | None = None
         self._routers: dict[Work, Router | RefusalError] = {}
 
     def cost(self, of_uses: bool = False) -> Cost:
+        if not of_uses and (zoned := self._quicker_by_zones()):
+            return zoned.cost()
         router = self._router(USES if of_uses else COUNTING)
         return router.cost(router.routes[0])
 
     def count(self, report: Report) -> int:
         graph, settings = self._graph, self._settings
         if settings.workdir is None:
+            if zoned := self._quicker_by_zones():
+                return zoned.count(report)
             return self._follow(self._router(COUNTING), partial(self._tours, None), report)
         from knights._sweep.folder import WorkFolder
 
         with WorkFolder(settings.workdir, graph.title, graph.record) as folder:
             if folder.answer is not None:
                 return folder.finish(folder.answer)
-            if (split := folder.split(graph)) is None:
+            split = folder.split(graph)
+            if folder.upper and not (self._zoned and self._zoned.upper == folder.upper):
+                self._zoned = Zoned(self._limits, folder.upper)
+            if split is None and (zoned := self._quicker_by_zones()):
+                folder.claim(upper=zoned.upper)
+                return folder.finish(zoned.count(report))
+            if split is None:
                 router = self._router(COUNTING)
             else:
                 halves = Halves(graph, split, self._limits)
@@ -67,9 +81,26 @@ class CompiledSweep:
             return
         raise router.outgrown()
 
+    def _quicker_by_zones(self) -> "Zoned | Literal[False]":
+        """Each zone takes about half the memory of the whole, so it may need far fewer slices."""
+        if self._zoned is None:
+            self._zoned, limits = False, self._limits
+            if self._graph.has_zones and is_cramped(halves := self._chosen_halves(), limits):
+                zoned = Zoned(limits, upper_half(self._graph, limits))
+                self._zoned = zoned.takes_less(sliced_seconds(halves, limits)) and zoned
+        return self._zoned
+
+    def _chosen_halves(self) -> Halves:
+        graph, limits = self._graph, self._limits
+        if self._halves is None:
+            self._halves = choose_halves(graph, limits, for_slices=bool(graph.zone))
+            if not graph.zone and not graph.has_zones and is_cramped(self._halves, limits):
+                self._halves = choose_halves(graph, limits, for_slices=True)
+        return self._halves
+
     def _router(self, work: Work, reserved: float = 0) -> Router:
         if work not in self._routers:
-            halves = self._halves = self._halves or choose_halves(self._graph, self._limits)
+            halves = self._chosen_halves()
             if work is not COUNTING:  # An edge or a cycle can be mirrored, but not flipped.
                 halves = halves.without_flip()
             if work is USES:
@@ -116,6 +147,38 @@ class CompiledSweep:
         cycles, rest = divmod(total, halves.divisor)
         assert not rest, "each cycle is counted equally often"
         return self._graph.tours_each * cycles
+
+
+class Zoned:
+    """A count as a sum over the places of a tour's two ends. Each part has a folder of its own."""
+
+    def __init__(self, limits: Limits, upper: list[int]) -> None:
+        self.upper, self._limits = upper, limits
+        settings = limits.settings._replace(method="sweep", announce=None)
+        self._terms = [
+            (CompiledSweep(part, settings.within(name)), times)
+            for name, part, times in by_zones(limits.graph, upper)
+        ]
+
+    def takes_less(self, seconds: float) -> bool:
+        with suppress(LimitError):
+            return all((seconds := seconds - sweep.cost().seconds) > 0 for sweep, _ in self._terms)
+        self._limits.deadline.check()
+        return False
+
+    def cost(self) -> Cost:
+        cost = Cost.in_turn([sweep.cost() for sweep, _ in self._terms])
+        if cost.seconds > self._limits.most_seconds:
+            raise self._limits.time_refusal(cost)
+        return cost
+
+    def count(self, report: Report) -> int:
+        meter = Meter(report, 0, seconds := self.cost().seconds)
+        if announce := self._limits.settings.announce:
+            announce(seconds)
+        return sum(
+            times * it.count(meter.next_part(it.cost().seconds)) for it, times in self._terms
+        )
 
 
 def _on_executor(

@@ -99,11 +99,11 @@ class Estimate:
         blocks = np.zeros((len(index), len(ends)))
         for row, transition in zip(blocks, index, strict=True):
             row[: transition.width // 2 + 1] = transition.census().by_ends()[::2]
-        facts = [_facts(transition) for transition in index]
-        widths, crossing, inner, choices, growths, diagrams = np.reshape(facts, (-1, 6))[rows].T
+        facts = np.reshape([_facts(transition) for transition in index], (-1, 7))[rows]
+        widths, has_end, crossing, inner, choices, growths, diagrams = facts.T
         self.blocks = blocks = blocks[rows]
         ranks = possible = np.array([pairings(k) for k in ends.tolist()], float)
-        free_ends = graph.is_open * (2 - len(graph.ends))
+        free_ends = graph.is_open * (2 - len(graph.ends) - bool(graph.zone))
         if graph.is_planar:
             possible = np.minimum(ranks, [_uncrossed(k, free_ends) for k in ends.tolist()])
 
@@ -112,7 +112,8 @@ class Estimate:
         if trunk is None:
             by_level, by_edge, by_inner, by_pattern, one_free, two_free, constant = SUM_BITS
             sums = np.cumsum(by_edge * crossing + by_inner * inner + TOUR_SHARE * growths)
-            sums += by_level * widths + constant + (0, one_free, two_free)[free_ends]
+            sums += (0, one_free, two_free)[free_ends] * np.maximum.accumulate(has_end)
+            sums += by_level * widths + constant
             sums += (by_pattern - 1) * np.log2(self.patterns)
             self.mean_bits = sums[:, np.newaxis] - np.log2(possible)
         else:
@@ -126,8 +127,12 @@ class Estimate:
         each = _entry_bytes(self.mean_bits)
         listed = possible * (each + RANK_BYTES * np.minimum(1, each))
         is_listed = RANKS_PER_LISTED_COUNT * possible <= ranks
-        self.sizes = blocks * (np.where(is_listed, listed, ranks * each) + PATTERN_BYTES)
+        block_bytes = np.where(is_listed, listed, ranks * each) + PATTERN_BYTES
+        self.sizes = blocks * block_bytes
         sizes = self.sizes.sum(axis=1)
+        # For each layer, about how much one more loose end multiplies the bytes of a block.
+        growth = np.diff(np.log(block_bytes), prepend=np.log(block_bytes[:, :1])) / 2
+        self.end_weights: Figures = np.exp((growth * self.sizes).sum(axis=1) / sizes)
         read = np.append(0, sizes[:-1])[: len(sizes)]
         large = self.sizes[:, LARGE_ENDS // 2 :].sum(axis=1)
         amounts = [1, self.patterns, choices * self.patterns, self.entries, choices * read, large]
@@ -168,7 +173,8 @@ class Estimate:
 def _facts(transition: Transition) -> tuple[float, ...]:
     turn = transition.turn
     choices, growth = len(arrays_of(turn)[0]), _bits_of_growth(turn.degree)
-    return transition.width, turn.crossing, turn.inner, choices, growth, len(transition.target)
+    edges = turn.has_end, turn.crossing, turn.inner
+    return transition.width, *edges, choices, growth, len(transition.target)
 
 
 def _entry_bytes(mean_bits: NDArray[np.float64]) -> NDArray[np.float64]:

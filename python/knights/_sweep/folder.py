@@ -104,6 +104,11 @@ class WorkFolder:
         return Split.from_json(self._manifest["split"]) if "split" in self._manifest else None
 
     @property
+    def upper(self) -> list[int]:
+        """If the count began by zones, the vertices that it took for the upper ones."""
+        return list(self._manifest.get("upper", ()))
+
+    @property
     def levels(self) -> list[int]:
         return list(self._manifest.get("levels", ()))
 

@@ -1,11 +1,10 @@
-"""Two halves, planned for any slice of the patterns in which they meet; and the choice of them."""
+"""Two halves, planned for any slice of the patterns in which they meet."""
 
 import copy
 import functools
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -13,32 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knightcore.sweep import census, patterns
-from knights._errors import LimitError
-from knights._model.cycles import CycleGraph, Vertices
+from knights._model.cycles import CycleGraph
 from knights._run.deadline import Deadline
-from knights._sweep.estimate import DIAGRAM_BYTE_SECONDS, LAYER_SECONDS, Course, Estimate
+from knights._sweep.estimate import Course, Estimate
 from knights._sweep.limits import Limits
-from knights._sweep.orders import STATE_SECONDS, Orders, log_cost
 from knights._sweep.plan import (
     TURN_BYTES,
     Reach,
-    TooWideError,
-    Transition,
     intersection,
     opposite,
     pruned,
 )
-from knights._sweep.splits import Split, promising_splits
-from knights._sweep.turns import Half, Turn, turns_of
+from knights._sweep.splits import Split
+from knights._sweep.turns import turns_of
 
 ANY = "x"
-END_WEIGHT = 2.0  # about how much one more loose end multiplies the bytes of a block
 FREE = 0.8  # the chance that the far end of an edge can still take it
 UNSEEN_SHARE = 0.85
 SLICED_TURNS = 64  # Before a half's last turns, a slice is taken to be as large as the whole.
-PLANNING_SHARE = 0.02  # of the count's time, which may go on trying other splits
-MOST_PLANNING_SECONDS = 1.5
-SPLIT_SECONDS = 0.03  # A count that is guessed to be shorter is swept whole.
 
 _OPPOSITE = str.maketrans("02", "20")
 
@@ -142,7 +133,7 @@ class Halves:
     @functools.cached_property
     def shares(self) -> list[NDArray[np.float64]]:
         """For each half, by level, degree and turn: the share of the layer that can reach it."""
-        return [_shares(it.course.transitions[-SLICED_TURNS:]) for it in self.estimates]
+        return list(map(_shares, self.estimates))
 
     @functools.cached_property
     def levels(self) -> list[int]:
@@ -207,12 +198,14 @@ class Halves:
         ]
 
 
-def _shares(transitions: Sequence[Transition]) -> NDArray[np.float64]:
+def _shares(estimate: Estimate) -> NDArray[np.float64]:
+    transitions = estimate.course.transitions[-SLICED_TURNS:]
+    weights = estimate.end_weights[-SLICED_TURNS:]
     width = transitions[-1].width
     shares = np.ones((width, 3, len(transitions)))
     places = {level: (level, 0) for level in range(width)}  # on the frontier, and edges to come
     for depth, (turn, _, target, _) in reversed(list(enumerate(transitions))):
-        marginals = census.marginals(target, len(turn.seen) - 1, END_WEIGHT)
+        marginals = census.marginals(target, len(turn.seen) - 1, weights[depth])
         for level, (place, edges) in places.items():
             shares[level, :, depth] = _chances(edges) @ marginals[place]
         places = {
@@ -232,47 +225,3 @@ def _chances(edges: int) -> NDArray[np.float64]:
     return np.array(
         [[sum(free[last - now :]) * (now <= last) for now in range(3)] for last in range(3)]
     )
-
-
-def choose_halves(graph: CycleGraph, limits: Limits) -> Halves:
-    """The quickest of the splits that there is time to try, in proportion to the count's."""
-    limits.require_for_planning(TURN_BYTES * graph.size / 2)  # a half's, at the least
-    orders = Orders(graph, limits.deadline)
-    promising = orders.promising()
-    width = max(limits.widths(orders, promising[0]))
-    splits = _splits(graph, orders, promising)
-    try:
-        best = Halves(graph, next(splits), limits)
-    except TooWideError:
-        raise limits.too_wide(width) from None
-    spent = _planning_seconds(best)
-    with suppress(LimitError, TooWideError):  # A rival that cannot be planned has just lost.
-        tried = {_signature(best.split, (it.turn for it in best.estimates[0].course.transitions))}
-        while best.seconds <= limits.most_seconds and 2 * best.plan_bytes < limits.allowance.room:
-            spent += LAYER_SECONDS * graph.size
-            patience = min(PLANNING_SHARE * best.seconds, MOST_PLANNING_SECONDS)
-            if spent >= patience or (split := next(splits, None)) is None:
-                break
-            # Many are only images of one that has been tried.
-            if (signature := _signature(split, turns_of(graph, split.top))) not in tried:
-                tried.add(signature)
-                halves = Halves(graph, split, limits)
-                spent += _planning_seconds(halves)
-                best = min(best, halves, key=lambda it: it.seconds)
-    return best
-
-
-def _signature(split: Split, turns: Iterable[Turn]) -> int:
-    return hash((split.image, *map(hash, turns)))
-
-
-def _planning_seconds(halves: Halves) -> float:
-    distinct = {it for estimate in halves.estimates for it in estimate.course.transitions}
-    return 3 * DIAGRAM_BYTE_SECONDS * sum(len(transition.target) for transition in distinct)
-
-
-def _splits(graph: CycleGraph, orders: Orders, promising: list[Vertices]) -> Iterator[Split]:
-    guess = STATE_SECONDS * np.exp(log_cost(orders.widths(promising[0])))
-    if guess + LAYER_SECONDS * graph.size > SPLIT_SECONDS:
-        yield from promising_splits(graph, orders, promising)
-    yield Split(Half(graph.with_apex(promising[0])), Half(()), None)

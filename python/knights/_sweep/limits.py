@@ -55,16 +55,22 @@ class Limits:
     ) -> RefusalError:
         """For want of the memory in this `cost`, without which it may just take `too_long`."""
         if too_long is not None:
-            seconds = show_seconds(too_long / self.settings.parallelism)
-            advice = (
-                f"In slices it would take at least {seconds}; to start it anyway, ask for "
-                f"method='sweep' (--method sweep) or give a work folder. {advice}"
-            )
+            advice = f"In slices it {self._would_take(too_long)}. {advice}"
         allowed = str(self.allowance)
         if worker_memory := self.settings.worker_memory:
             allowed = f"a worker's thread may use {show_bytes(worker_memory)}"
         need = f"would need about {show_bytes(cost.memory)} of memory"
         return RefusalError(f"{work} the {self.graph.title} {need}, but {allowed}. {advice}", cost)
+
+    def time_refusal(self, cost: Cost) -> RefusalError:
+        work = f"counting the {self.graph.title}"
+        return RefusalError(f"{work} {self._would_take(cost.seconds)}. {self.advice}", cost)
+
+    def _would_take(self, seconds: float) -> str:
+        return (
+            f"would take at least {show_seconds(seconds / self.settings.parallelism)}; to start "
+            "it anyway, ask for method='sweep' (--method sweep) or give a work folder"
+        )
 
     def disk_refusal(self, cost: Cost, free: float) -> RefusalError:
         return RefusalError(

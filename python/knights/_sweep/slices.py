@@ -39,6 +39,7 @@ class Node(NamedTuple):
     held: float = 0  # bytes of the forks that lead to it
     spent: float = 0  # and their seconds
     done: tuple[str, ...] = ()  # the slices within it that need no counting
+    most: float = math.inf  # bytes, by the estimate, if it has outgrown more
 
     def courses(self, halves: Halves, deadline: Deadline) -> list[Course]:
         """Of each side; none if no cycle is in the slice."""
@@ -197,7 +198,7 @@ class Slicer:
     ) -> Generator[tuple[Slice, Result], None, None]:
         """The result of each slice. Whatever outgrows the crew's memory is cut, and goes on."""
         meter, done = self.meter(root, bounds, report), list(root.done)
-        waiting = [root] if self._is_due(root) else []
+        waiting, lost = [root] if self._is_due(root) else [], 0.0
         while waiting:
             stage = self.stage(waiting.pop(), bounds)
             part = meter.next_part(stage.seconds)
@@ -209,15 +210,31 @@ class Slicer:
                     yield stage.node.piece, job(crew, self.halves, stage, part)
                     done.append(stage.node.piece.degrees)
                 continue
-            # The forks save time, unless they leave too little room.
-            starts = [*waiting, stage.node], [root._replace(done=tuple(done))]
-            ways = [(rest, it) for it in starts if (rest := self.smaller(it, bounds, stage))]
-            if not ways:
-                raise MemoryError
-            rest, waiting = min(ways, key=lambda way: way[0].seconds)
-            meter.start_again(rest.seconds)
-            bounds = rest.bounds
-            del starts, ways, rest  # and with them any forks that are given up
+            lost += stage.seconds
+            afresh = root._replace(done=tuple(done))
+            seconds, bounds, waiting = self._after_overflow(stage, waiting, afresh, bounds, lost)
+            meter.start_again(seconds)
+
+    def _after_overflow(
+        self, outgrown: Stage, waiting: list[Node], afresh: Node, bounds: Bounds, lost: float
+    ) -> tuple[float, Bounds, list[Node]]:
+        """The quickest way on: its seconds, its bounds, and the nodes that are then waiting.
+
+        All may be cut finer, from their forks or `afresh`, if those leave too little room. Or this
+        node alone may be, at the risk of losing as many seconds again as have been `lost`.
+        """
+        ways = [
+            (rest.seconds, rest.seconds, rest.bounds, nodes)
+            for nodes in ([*waiting, outgrown.node], [afresh])
+            if (rest := self.smaller(nodes, bounds, outgrown))
+        ]
+        if waiting and (own := self.smaller([outgrown.node], bounds, outgrown)):
+            seconds = own.seconds + self.forecast(waiting, bounds).seconds
+            nodes = [*waiting, outgrown.node._replace(most=own.bounds.memory)]
+            ways.append((seconds + lost, seconds, bounds, nodes))
+        if not ways:
+            raise MemoryError
+        return min(ways, key=lambda way: way[0])[1:]
 
     def count(self, crew: Crew, node: Node, report: Report) -> int:
         """The cycles of one slice, which is cut further if it has to be."""
@@ -285,6 +302,7 @@ class Slicer:
 
     def stage(self, node: Node, bounds: Bounds) -> Stage:
         self.deadline.check()
+        bounds = bounds._replace(memory=min(bounds.memory, node.most))
         uncut = self._uncut(node, bounds.memory)
         fits = uncut.memory <= bounds.memory and node.spent + uncut.seconds <= bounds.seconds
         if (fits and not node.done) or ANY not in node.piece.degrees:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -43,6 +45,14 @@ class Split(NamedTuple):
 
         top, bottom, *symmetries = frozen(data)
         return cls(Half(*top), Half(*bottom), *symmetries)
+
+    def with_later_edges(self, graph: CycleGraph) -> Iterator[Self]:
+        """Laid late, the separator's edges cost the whole more, but slices share smaller layers."""
+        separator = self.top.separator
+        for late in dict.fromkeys([tuple(v for v in separator if v != graph.apex), separator]):
+            yield self._replace(
+                top=self.top._replace(late=late), bottom=self.bottom._replace(late=late)
+            )
 
     def mirror(self, graph: CycleGraph) -> Vertices:
         """The image of each vertex and the apex; or if the halves are not swapped, itself."""
@@ -91,16 +101,38 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
         if cut.log_cost < hopeless and (cut.top.tobytes(), cut.mirror is None) not in seen:
             seen.add((cut.top.tobytes(), cut.mirror is None))
             top = orders.narrowest_through(cut.top, both_ways)
+            flips = [[*it.tolist(), graph.apex] for it in symmetries if cut.top[it[top]].all()]
             if cut.mirror is not None:
-                split = _mirrored(graph, cut, top, [*cut.mirror.tolist(), graph.apex])
+                split = _mirrored(graph, cut, top, [*cut.mirror.tolist(), graph.apex], flips)
             elif (bottom := _beyond(graph, cut.top)).any():
                 split = _lopsided(graph, cut, top, orders.narrowest_through(bottom, both_ways))
             else:
                 continue
             if not split.top.separator:  # The graph is in pieces, so the halves would never meet.
                 continue
-            flips = (_flip(split, [*image.tolist(), graph.apex]) for image in symmetries)
-            yield split._replace(flip=next(filter(None, flips), None))
+            yield split._replace(flip=next(filter(None, (_flip(split, it) for it in flips)), None))
+
+
+def by_zones(graph: CycleGraph, upper: list[int]) -> list[tuple[str, CycleGraph, int]]:
+    """Parts of a graph that `has_zones`, by whether the end of each colour is among the `upper`.
+
+    Each has a name, and stands for so many. The states in which one end of a tour has been swept
+    are most of a layer, and where that end has a known colour, half of them are gone.
+    """
+    colours, is_upper = np.array(graph.colours), np.isin(np.arange(graph.size), upper)
+    places = {"upper": is_upper, "lower": ~is_upper}
+    symmetries = list(_symmetries(graph))
+    parts: dict[frozenset[int], tuple[str, CycleGraph, int]] = {}
+    for names in product(places, repeat=2):
+        zones = [np.flatnonzero(places[name] & (colours == c)) for c, name in enumerate(names)]
+        if all(map(len, zones)):
+            ends = np.concatenate(zones)
+            images = (frozenset(image[ends].tolist()) for image in symmetries)
+            key = next((it for it in images if it in parts), frozenset(ends.tolist()))
+            new = "-".join(names), replace(graph, zone=tuple(sorted(key))), 0
+            name, part, times = parts.get(key, new)
+            parts[key] = name, part, times + 1
+    return list(parts.values())
 
 
 def _symmetries(graph: CycleGraph) -> Iterator[Vertices]:
@@ -199,7 +231,9 @@ def _lopsided(graph: CycleGraph, cut: _Cut, top: Vertices, bottom: Vertices) -> 
     )
 
 
-def _mirrored(graph: CycleGraph, cut: _Cut, top: Vertices, mirror: list[int]) -> Split:
+def _mirrored(
+    graph: CycleGraph, cut: _Cut, top: Vertices, mirror: list[int], flips: list[list[int]]
+) -> Split:
     """The separator is ordered so that the mirror reverses it, but for the vertices that stay."""
     bottom = np.array(mirror, np.int32)[top]
     between = _separator(cut, top, bottom)
@@ -207,8 +241,12 @@ def _mirrored(graph: CycleGraph, cut: _Cut, top: Vertices, mirror: list[int]) ->
     fixed = [v for v in between if mirror[v] == v] + [graph.apex] * graph.is_open
     separator = [*firsts, *fixed, *(mirror[v] for v in reversed(firsts))]
 
+    edges = _inner_edges(graph, separator)
+    place = {frozenset(edge): x for x, edge in enumerate(edges)}
+    for flip in flips:  # An edge and its flip go to the same half, if they are next to each other.
+        edges.sort(key=lambda it: min(place[frozenset(it)], place[frozenset(flip[v] for v in it)]))
     own, shared, taken = [], [], set()
-    for u, v in _inner_edges(graph, separator):
+    for u, v in edges:
         if {u, v} == {mirror[u], mirror[v]}:
             shared.append((u, v))
         elif frozenset((mirror[u], mirror[v])) not in taken:

@@ -19,6 +19,7 @@ class Half(NamedTuple):
     separator: tuple[int, ...] = ()  # those that are left on the frontier
     edges: tuple[tuple[int, int], ...] = ()  # between those, which this half also lays
     shared: tuple[tuple[int, int], ...] = ()  # Both halves may lay these; see `Split`.
+    late: tuple[int, ...] = ()  # An edge that begins with one of these waits for the last turns.
 
 
 class Star(NamedTuple):
@@ -38,7 +39,8 @@ class Turn(NamedTuple):
     others: tuple[int, ...]  # the levels to which it has edges
     forced: frozenset[int]  # those of them that it must take
     is_shared: bool
-    # For the estimate, and with no edge to the apex:
+    # For the estimate: whether it has an edge to the apex, and then with no such edge:
+    has_end: bool
     crossing: int  # how many more edges reach the frontier afterwards
     inner: int  # how many edges it lays within the separator
     degree: int  # of the vertex that leaves
@@ -61,6 +63,8 @@ def stars_of(graph: CycleGraph, half: Half) -> Iterator[Star]:
     within += [Star(vertex, [other], False, is_shared=True) for vertex, other in half.shared]
 
     def due(star: Star) -> int:
+        if star.vertex in half.late:
+            return len(half.order) - 1
         ends = (star.vertex, *star.others)
         arrivals = (min(place.get(u, len(place)) for u in graph.neighbours[end]) for end in ends)
         return min(max(arrivals), len(half.order) - 1)
@@ -101,6 +105,7 @@ def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
             tuple([ordered.index(other) for other in others]),
             frozenset(ordered.index(place[u]) for u in star.others if (vertex, u) in graph.forced),
             star.is_shared,
+            edges < len(others),
             edges + (edges - degree) * star.leaves,
             edges * (centre >= len(half.order)),
             degree * star.leaves,

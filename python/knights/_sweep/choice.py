@@ -1,0 +1,98 @@
+"""The choice of a graph's halves: the quickest that there is time to try."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from knights._errors import LimitError
+from knights._model.cycles import CycleGraph, Vertices
+from knights._sweep.estimate import DIAGRAM_BYTE_SECONDS, LAYER_SECONDS
+from knights._sweep.halves import Halves
+from knights._sweep.limits import Limits
+from knights._sweep.orders import STATE_SECONDS, Orders, log_cost
+from knights._sweep.plan import TURN_BYTES, TooWideError
+from knights._sweep.slices import COUNTING, WASTEFUL, Node, Slicer
+from knights._sweep.splits import Split, promising_splits
+from knights._sweep.turns import Half, Turn, turns_of
+
+PLANNING_SHARE = 0.02  # of the count's time, which may go on trying other splits
+MOST_PLANNING_SECONDS = 1.5
+SPLIT_SECONDS = 0.03  # A count that is guessed to be shorter is swept whole.
+LONG_SECONDS = 100  # A count that is longer repays planning the slices of each split.
+SLICING_PATIENCE = 6  # times the most planning, for such a count
+WORST_WASTE = 30  # times the work of the whole. Slices that take longer are not told apart.
+
+
+def choose_halves(graph: CycleGraph, limits: Limits, for_slices: bool = False) -> Halves:
+    """By the time of the whole; or `for_slices`, by that of its slices in this memory."""
+
+    def rated(halves: Halves, to_beat: float) -> tuple[float, Halves]:
+        return sliced_seconds(halves, limits, to_beat) if for_slices else halves.seconds, halves
+
+    limits.require_for_planning(TURN_BYTES * graph.size / 2)  # a half's, at the least
+    orders = Orders(graph, limits.deadline)
+    promising = orders.promising()
+    width = max(limits.widths(orders, promising[0]))
+    splits = _splits(graph, orders, promising, for_slices)
+    try:
+        seconds, best = rated(Halves(graph, next(splits), limits), np.inf)
+    except TooWideError:
+        raise limits.too_wide(width) from None
+    spent, most = _planning_seconds(best), MOST_PLANNING_SECONDS * SLICING_PATIENCE**for_slices
+    with suppress(LimitError, TooWideError):  # A rival that cannot be planned has just lost.
+        tried = {_signature(best.split, (it.turn for it in best.estimates[0].course.transitions))}
+        while best.seconds <= limits.most_seconds and 2 * best.plan_bytes < limits.allowance.room:
+            spent += LAYER_SECONDS * graph.size
+            patience = min(PLANNING_SHARE * seconds, most)
+            if spent >= patience or (split := next(splits, None)) is None:
+                break
+            # Many are only images of one that has been tried.
+            if (signature := _signature(split, turns_of(graph, split.top))) not in tried:
+                tried.add(signature)
+                spent += _planning_seconds(halves := Halves(graph, split, limits))
+                seconds, best = min((seconds, best), rated(halves, seconds), key=lambda it: it[0])
+    return best
+
+
+def is_cramped(halves: Halves, limits: Limits) -> bool:
+    """Whether it is a long count that slices would make much longer, but not a hopeless one."""
+    is_wanted = halves.seconds <= limits.most_seconds and halves.scratch < np.inf
+    return is_wanted and sliced_seconds(halves, limits) > WASTEFUL * halves.seconds
+
+
+def upper_half(graph: CycleGraph, limits: Limits) -> list[int]:
+    return sorted(Orders(graph, limits.deadline).promising()[0][: graph.size // 2].tolist())
+
+
+def sliced_seconds(halves: Halves, limits: Limits, enough: float = np.inf) -> float:
+    """About its time in the memory allowed, or any figure past `enough`."""
+    if not LONG_SECONDS < halves.seconds < enough:
+        return halves.seconds
+    worst = WORST_WASTE * halves.seconds
+    settings = limits.settings
+    threads = 1 if settings.is_remote else settings.parallelism
+    room = (settings.worker_memory or limits.allowance.room) - threads * halves.scratch
+    slicer = Slicer(halves, COUNTING, limits.deadline, min(worst, enough))
+    forecast = slicer.plan(Node(halves.whole, halves.depth), room) if room > 0 else None
+    return min(forecast.seconds, worst) if forecast else worst
+
+
+def _signature(split: Split, turns: Iterable[Turn]) -> int:
+    return hash((split.image, *map(hash, turns)))
+
+
+def _planning_seconds(halves: Halves) -> float:
+    distinct = {it for estimate in halves.estimates for it in estimate.course.transitions}
+    return 3 * DIAGRAM_BYTE_SECONDS * sum(len(transition.target) for transition in distinct)
+
+
+def _splits(
+    graph: CycleGraph, orders: Orders, promising: list[Vertices], for_slices: bool
+) -> Iterator[Split]:
+    guess = STATE_SECONDS * np.exp(log_cost(orders.widths(promising[0])))
+    if guess + LAYER_SECONDS * graph.size > SPLIT_SECONDS:
+        for split in promising_splits(graph, orders, promising):
+            yield split
+            yield from split.with_later_edges(graph) if for_slices else ()
+    yield Split(Half(graph.with_apex(promising[0])), Half(()), None)
