@@ -8,9 +8,11 @@ import pytest
 
 import splitting
 from knights import Board, LimitError, count_tours, graphs
+from knights._run.deadline import Deadline
 from knights._run.settings import make_settings
 from knights._sweep import compiled, prepare_sweep
-from knights._sweep.splits import by_zones
+from knights._sweep.orders import Orders
+from knights._sweep.zones import bands_of, terms_of
 from splitting import graph_for
 
 BOARD, COUNT = (6, 7), 779938932  # OEIS A306281
@@ -18,6 +20,11 @@ BOARD, COUNT = (6, 7), 779938932  # OEIS A306281
 
 class Stop(Exception):
     pass
+
+
+def answered(folder):
+    manifests = folder.glob("ends-*/knights-count.json")
+    return [path for path in manifests if "answer" in json.loads(path.read_text())]
 
 
 @pytest.fixture
@@ -37,24 +44,27 @@ def in_zones(monkeypatch):
     ],
     ids=str,
 )
-def test_the_parts_add_up_whichever_vertices_are_upper(board, wishes, backend):
+def test_the_parts_add_up_whatever_the_bands(board, wishes, backend):
     graph, settings = graph_for(board, **wishes), make_settings("sweep", backend)
-    expected, half = count_tours(board, **wishes, method="backtrack"), graph.size // 2
+    expected, order = count_tours(board, **wishes, method="backtrack"), list(range(graph.size))
     assert expected
-    for upper in [0], list(range(half)), random.Random(0).sample(range(graph.size), half):
-        parts = [
-            (prepare_sweep(part, settings), times) for _, part, times in by_zones(graph, upper)
-        ]
-        assert sum(times * it.count(lambda fraction: None) for it, times in parts) == expected
+    random.Random(0).shuffle(order)
+    for bands in (
+        bands_of(Orders(graph, settings.deadline)),
+        [order[x::4] for x in range(4)],
+        [[], order[:1], order[1:], []],
+    ):
+        terms = [(prepare_sweep(it.graph, settings), it.times) for it in terms_of(graph, bands)]
+        assert sum(times * it.count(lambda fraction: None) for it, times in terms) == expected
 
 
 def test_parts_that_are_mirror_images_are_counted_once():
     def times(board):
         graph = graph_for(board)
-        return [times for *_, times in by_zones(graph, range(graph.size // 2))]
+        return [it.times for it in terms_of(graph, bands_of(Orders(graph, Deadline())))]
 
-    assert times(Board(10, 9)) == [2, 1, 1]
-    assert times(Board(8)) == [2, 2]
+    assert times(Board(10, 9)) == [2, 2, 1, 1]
+    assert times(Board(8)) == [2, 2, 2]
 
 
 @pytest.mark.usefixtures("in_zones")
@@ -70,16 +80,16 @@ class TestInZones:
         assert graphs.count_tours(Board(5, 6).graph(), method="sweep") == 37568
 
     def test_a_folder_keeps_to_its_zones_and_their_answers(self, tmp_path, monkeypatch):
-        def stop_in_the_second(fraction):
-            if any(tmp_path.glob("upper-lower/*.slice")):
+        def stop_in_the_third(fraction):
+            if any(tmp_path.glob("ends-01-23/*.slice")):
                 raise Stop
 
         with pytest.raises(Stop):
-            count_tours(BOARD, workdir=tmp_path, progress=stop_in_the_second)
-        assert "answer" in json.loads((tmp_path / "upper-upper/knights-count.json").read_text())
+            count_tours(BOARD, workdir=tmp_path, progress=stop_in_the_third)
+        assert len(answered(tmp_path)) == 2
         monkeypatch.undo()
         assert count_tours(BOARD, workdir=tmp_path) == COUNT
-        assert "answer" in json.loads((tmp_path / "lower-upper/knights-count.json").read_text())
+        assert len(answered(tmp_path)) == 4
 
     def test_the_limit_on_time_is_for_their_sum(self, monkeypatch):
         monkeypatch.setattr("knights._sweep.limits.LONGEST_SECONDS", 1e-6)

@@ -148,7 +148,7 @@ class _Runner:
         slots, stays = _seat(self.edges)
         self._width = int(slots.max()) + 1
         if self._width > MOST_WIDTH:
-            raise _too_large(graph, f"a frontier of {self._width:,} vertices", MOST_WIDTH)
+            raise _past_the_limit(graph, f"a frontier of {self._width:,} vertices", MOST_WIDTH)
         self._require_memory(SIZES[0])
         self._steps = _steps(self.edges, is_forced, slots, stays, settings.deadline)
 
@@ -226,7 +226,7 @@ class _Runner:
         self._settings.allowance().require(f"approximating the {self._title}", need, ALLOW_MORE)
 
 
-def _too_large(graph: CycleGraph, what: str, limit: int) -> LimitError:
+def _past_the_limit(graph: CycleGraph, what: str, limit: int) -> LimitError:
     return LimitError(
         f"the {graph.title} are past the reach of approximation, with {what} where the limit is "
         f"{limit:,}. Look for one tour with find_tour (knights find)"
@@ -241,7 +241,7 @@ def order_of(graph: CycleGraph) -> list[int] | None:
     required edge come together, as if they were one vertex.
     """
     if len(graph.edges) > MOST_EDGES:
-        raise _too_large(graph, f"{len(graph.edges):,} moves", MOST_EDGES)
+        raise _past_the_limit(graph, f"{len(graph.edges):,} moves", MOST_EDGES)
     neighbours, order, tied = graph.lists(), [0], defaultdict(list)
     for one, other in sorted(graph.required):
         tied[one].append(other)

@@ -23,7 +23,7 @@ class Labelled:
     """The vertices are numbered in the order in which the caller's graph has them."""
 
     def __init__(self, graph: object, directed: object) -> None:
-        listed = _read_lists(graph)
+        listed = _adjacency_of(graph)
         directed = _read_directed(graph, directed)
         self._is_directed = bool(directed)
         self._labels: list[Any] = list(listed)
@@ -146,7 +146,7 @@ def _read_directed(graph: Any, directed: object) -> bool | None:
     return bool(graph.is_directed())
 
 
-def _read_lists(graph: Any) -> dict[Hashable, Iterable[Hashable]]:
+def _adjacency_of(graph: Any) -> dict[Hashable, Iterable[Hashable]]:
     if isinstance(graph, Layout):
         raise InputError("graph must not be a Board: pass its .graph(), or call knights itself")
     is_lookup = np.iterable(graph) and hasattr(graph, "__getitem__")

@@ -77,12 +77,6 @@ class CycleGraph:
         return two_colouring(self.lists())
 
     @property
-    def has_zones(self) -> bool:
-        """Whether a tour has an end of each colour, and both may be anywhere."""
-        is_free = self.is_open and not self.ends and not self.zone
-        return is_free and self.size % 2 == 0 and self.colours is not None
-
-    @property
     def start(self) -> int | None:
         """The vertex that must be joined to the apex. With two ends, the apex has no choice."""
         return self.ends[0] if len(self.ends) == 1 else None

@@ -47,6 +47,8 @@ def choose_halves(graph: CycleGraph, limits: Limits, for_slices: bool = False) -
             patience = min(PLANNING_SHARE * seconds, most)
             if spent >= patience or (split := next(splits, None)) is None:
                 break
+            if for_slices and best.split.image and not split.image:
+                break  # Those with a mirror come first, and have half the work.
             # Many are only images of one that has been tried.
             if (signature := _signature(split, turns_of(graph, split.top))) not in tried:
                 tried.add(signature)
@@ -59,10 +61,6 @@ def is_cramped(halves: Halves, limits: Limits) -> bool:
     """Whether it is a long count that slices would make much longer, but not a hopeless one."""
     is_wanted = halves.seconds <= limits.most_seconds and halves.scratch < np.inf
     return is_wanted and sliced_seconds(halves, limits) > WASTEFUL * halves.seconds
-
-
-def upper_half(graph: CycleGraph, limits: Limits) -> list[int]:
-    return sorted(Orders(graph, limits.deadline).promising()[0][: graph.size // 2].tolist())
 
 
 def sliced_seconds(halves: Halves, limits: Limits, enough: float = np.inf) -> float:

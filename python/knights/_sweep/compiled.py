@@ -13,15 +13,16 @@ from knights._run.deadline import Deadline
 from knights._run.lottery import Lottery
 from knights._run.progress import Meter, Report, part_of
 from knights._run.settings import Cost, RefusalError, Settings
-from knights._sweep.choice import choose_halves, is_cramped, sliced_seconds, upper_half
+from knights._sweep.choice import choose_halves, is_cramped, sliced_seconds
 from knights._sweep.crew import Crew, Result, Withdrawal
 from knights._sweep.halves import Halves, Slice
 from knights._sweep.limits import Limits
+from knights._sweep.orders import Orders
 from knights._sweep.rewind import USES, uses_by_slices, uses_bytes
 from knights._sweep.routes import Route, Router
 from knights._sweep.sampling import SAMPLING, Sampler
 from knights._sweep.slices import COUNTING, Node, Slicer, Work, count_slice
-from knights._sweep.splits import by_zones
+from knights._sweep.zones import Bands, bands_of, has_zones, terms_of
 
 if TYPE_CHECKING:
     from knights._sweep.folder import WorkFolder
@@ -53,10 +54,10 @@ class CompiledSweep:
             if folder.answer is not None:
                 return folder.finish(folder.answer)
             split = folder.split(graph)
-            if folder.upper and not (self._zoned and self._zoned.upper == folder.upper):
-                self._zoned = Zoned(self._limits, folder.upper)
+            if folder.bands and not (self._zoned and self._zoned.bands == folder.bands):
+                self._zoned = Zoned(self._limits, folder.bands)
             if split is None and (zoned := self._quicker_by_zones()):
-                folder.claim(upper=zoned.upper)
+                folder.claim(bands=zoned.bands)
                 return folder.finish(zoned.count(report))
             if split is None:
                 router = self._router(COUNTING)
@@ -85,8 +86,8 @@ class CompiledSweep:
         """Each zone takes about half the memory of the whole, so it may need far fewer slices."""
         if self._zoned is None:
             self._zoned, limits = False, self._limits
-            if self._graph.has_zones and is_cramped(halves := self._chosen_halves(), limits):
-                zoned = Zoned(limits, upper_half(self._graph, limits))
+            if has_zones(self._graph) and is_cramped(halves := self._chosen_halves(), limits):
+                zoned = Zoned(limits, bands_of(Orders(self._graph, limits.deadline)))
                 self._zoned = zoned.takes_less(sliced_seconds(halves, limits)) and zoned
         return self._zoned
 
@@ -94,7 +95,7 @@ class CompiledSweep:
         graph, limits = self._graph, self._limits
         if self._halves is None:
             self._halves = choose_halves(graph, limits, for_slices=bool(graph.zone))
-            if not graph.zone and not graph.has_zones and is_cramped(self._halves, limits):
+            if not graph.zone and not has_zones(graph) and is_cramped(self._halves, limits):
                 self._halves = choose_halves(graph, limits, for_slices=True)
         return self._halves
 
@@ -152,12 +153,12 @@ class CompiledSweep:
 class Zoned:
     """A count as a sum over the places of a tour's two ends. Each part has a folder of its own."""
 
-    def __init__(self, limits: Limits, upper: list[int]) -> None:
-        self.upper, self._limits = upper, limits
+    def __init__(self, limits: Limits, bands: Bands) -> None:
+        self.bands, self._limits = bands, limits
         settings = limits.settings._replace(method="sweep", announce=None)
         self._terms = [
             (CompiledSweep(part, settings.within(name)), times)
-            for name, part, times in by_zones(limits.graph, upper)
+            for name, part, times in terms_of(limits.graph, bands)
         ]
 
     def takes_less(self, seconds: float) -> bool:

@@ -34,6 +34,7 @@ from knights._sweep.files import (
 from knights._sweep.halves import Halves
 from knights._sweep.splits import Split
 from knights._sweep.turns import Half
+from knights._sweep.zones import Bands
 
 FORMAT_VERSION = 3
 LOCK = "knights-count.lock"
@@ -104,9 +105,9 @@ class WorkFolder:
         return Split.from_json(self._manifest["split"]) if "split" in self._manifest else None
 
     @property
-    def upper(self) -> list[int]:
-        """If the count began by zones, the vertices that it took for the upper ones."""
-        return list(self._manifest.get("upper", ()))
+    def bands(self) -> Bands:
+        """If the count began as a sum over zones, which it must keep to."""
+        return list(self._manifest.get("bands", ()))
 
     @property
     def levels(self) -> list[int]:

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -76,7 +74,7 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
 
     Where there are two colours, a separator can be made of one, and then has no edges within it.
     """
-    symmetries, cuts = list(_symmetries(graph)), []
+    symmetries, cuts = list(involutions(graph)), []
     mirrors = [] if graph.forced else symmetries  # Halves cannot share a forced edge.
     ends = np.array(graph.neighbours[graph.apex] if graph.is_open else [], np.int32)
     colours = [] if graph.colours is None else [np.equal(graph.colours, c) for c in (0, 1)]
@@ -113,29 +111,7 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
             yield split._replace(flip=next(filter(None, (_flip(split, it) for it in flips)), None))
 
 
-def by_zones(graph: CycleGraph, upper: list[int]) -> list[tuple[str, CycleGraph, int]]:
-    """Parts of a graph that `has_zones`, by whether the end of each colour is among the `upper`.
-
-    Each has a name, and stands for so many. The states in which one end of a tour has been swept
-    are most of a layer, and where that end has a known colour, half of them are gone.
-    """
-    colours, is_upper = np.array(graph.colours), np.isin(np.arange(graph.size), upper)
-    places = {"upper": is_upper, "lower": ~is_upper}
-    symmetries = list(_symmetries(graph))
-    parts: dict[frozenset[int], tuple[str, CycleGraph, int]] = {}
-    for names in product(places, repeat=2):
-        zones = [np.flatnonzero(places[name] & (colours == c)) for c, name in enumerate(names)]
-        if all(map(len, zones)):
-            ends = np.concatenate(zones)
-            images = (frozenset(image[ends].tolist()) for image in symmetries)
-            key = next((it for it in images if it in parts), frozenset(ends.tolist()))
-            new = "-".join(names), replace(graph, zone=tuple(sorted(key))), 0
-            name, part, times = parts.get(key, new)
-            parts[key] = name, part, times + 1
-    return list(parts.values())
-
-
-def _symmetries(graph: CycleGraph) -> Iterator[Vertices]:
+def involutions(graph: CycleGraph) -> Iterator[Vertices]:
     """The symmetries of the graph and its ends that are their own inverses."""
 
     def codes(edges: NDArray[np.int32]) -> NDArray[np.int64]:
