@@ -1,39 +1,80 @@
-"""Counts by a second route, as a check on a new number: with no flip, and in other slices.
+"""Counts some slices of an unfinished work folder again, as a check on a new number.
 
-    python bench/recount.py 9 --levels 9 6 7 3 --memory 16GiB --workdir recount
+    python bench/recount.py 10x9 FOLDER --memory 16GiB --slices 2
 
-It begins the work folder with that plan, which the count then keeps to.
+It takes the smallest of each zone. Each is swept from the first turn, with the separator's edges
+laid at other turns, and with no flip.
 """
 
 import argparse
+import sys
+from contextlib import closing
 from pathlib import Path
 
-from knights import count_tours
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
-from knights._sweep.choice import choose_halves
+from knights._sweep.crew import Crew
 from knights._sweep.folder import WorkFolder
+from knights._sweep.halves import ANY, Halves
 from knights._sweep.limits import Limits
-from knights._sweep.routes import Router
-from knights._sweep.slices import COUNTING
+from knights._sweep.slices import COUNTING, Node, Slicer
+from knights._sweep.zones import terms_of
+
+
+def slice_named(halves, degrees):
+    """With the weight that the count gave it."""
+    piece = halves.whole
+    while piece.degrees != degrees:
+        [piece] = (
+            part
+            for part in halves.parts(piece)
+            if all(own in (ANY, other) for own, other in zip(part.degrees, degrees, strict=True))
+        )
+    return piece
+
+
+def recounts(graph, path, settings, most):
+    """The name of each slice, its share in the folder, and its share now."""
+    with WorkFolder(path, graph.title, graph.record) as folder:
+        bands, split, levels = folder.bands, folder.split(graph), folder.levels
+        saved = folder.saved_slices()
+    for term in terms_of(graph, bands) if bands else ():
+        if (path / term.name).exists():
+            yield from recounts(term.graph, path / term.name, settings, most)
+    if not saved:
+        return
+    limits = Limits(graph, settings)
+    halves = Halves(graph, split, limits)
+    halves.levels = levels
+    late = () if split.top.late else split.top.separator
+    other = split._replace(top=split.top._replace(late=late), flip=None)
+    other = Halves(graph, other._replace(bottom=split.bottom._replace(late=late)), limits)
+    slicer, room = Slicer(other, COUNTING, settings.deadline), limits.allowance.room
+    pieces = [slice_named(halves, degrees) for degrees, share in saved.items() if share]
+    for piece in sorted(pieces, key=lambda it: saved[it.degrees] / it.weight)[:most]:
+        with closing(Crew(settings.threads, settings.deadline, 0.9 * room)) as crew:
+            cycles = slicer.count(crew, Node(piece, other.depth), lambda fraction: None)
+        yield f"{path.name} {piece.degrees}", saved[piece.degrees], piece.weight * cycles
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("board")
-    parser.add_argument("--levels", type=int, nargs="+", required=True, help="to fix first")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--closed", action="store_true")
     parser.add_argument("--memory")
-    parser.add_argument("--workdir", type=Path, required=True)
+    parser.add_argument("--slices", type=int, default=1, help="of each zone")
     args = parser.parse_args()
 
     settings = make_settings("sweep", memory=args.memory)
-    graph = cycle_graph(make_problem(args.board).task(), settings.allowance())
-    halves = choose_halves(graph, limits := Limits(graph, settings)).without_flip()
-    halves.levels = list(dict.fromkeys([*args.levels, *halves.levels]))
-    with WorkFolder(args.workdir, graph.title, graph.record) as folder:
-        folder.begin(halves, Router(halves, COUNTING, limits).cutting)
-    print(count_tours(args.board, memory=args.memory, workdir=args.workdir))
+    graph = cycle_graph(make_problem(args.board, closed=args.closed).task(), settings.allowance())
+    verdicts = []
+    for name, saved, again in recounts(graph, args.folder, settings, args.slices):
+        verdicts.append(saved == again)
+        print(f"{name}: {saved}, and now {'the same' if saved == again else again}", flush=True)
+    if not verdicts or not all(verdicts):
+        sys.exit("Some slices differ." if verdicts else "The folder has no slices.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Predicts the processor time of a count that is too long to run, from a fair sample of its slices.
 
-    python bench/sample_slices.py 10x9 --start e5 --memory 16GiB --minutes 10
+    python bench/sample_slices.py 10 --closed --memory 16GiB --minutes 10
 
 Each draw goes down the tree of slices, making the forks on its way, and takes each branch with a
 chance in proportion to its estimated time. The time of each stage, divided by the chance of
@@ -16,10 +16,8 @@ from contextlib import closing
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
-from knights._sweep.choice import choose_halves
-from knights._sweep.limits import Limits
-from knights._sweep.routes import Router
-from knights._sweep.slices import COUNTING, count_slice
+from knights._sweep.compiled import CompiledSweep
+from knights._sweep.slices import count_slice
 from memory import peak_memory
 
 
@@ -56,8 +54,7 @@ def main():
 
     settings = make_settings("sweep", memory=args.memory)
     task = make_problem(args.board, args.start, closed=args.closed).task()
-    limits = Limits(graph := cycle_graph(task, settings.allowance()), settings)
-    route = Router(choose_halves(graph, limits), COUNTING, limits).routes[0]
+    route = CompiledSweep(cycle_graph(task, settings.allowance()), settings).router().routes[0]
     print(f"planned: {route.seconds / 3600:.3g} processor hours")
 
     hours, dice, stop = [], random.Random(0), time.monotonic() + 60 * args.minutes

@@ -39,7 +39,7 @@ class CompiledSweep:
     def cost(self, of_uses: bool = False) -> Cost:
         if not of_uses and (zoned := self._quicker_by_zones()):
             return zoned.cost()
-        router = self._router(USES if of_uses else COUNTING)
+        router = self.router(USES if of_uses else COUNTING)
         return router.cost(router.routes[0])
 
     def count(self, report: Report) -> int:
@@ -47,7 +47,7 @@ class CompiledSweep:
         if settings.workdir is None:
             if zoned := self._quicker_by_zones():
                 return zoned.count(report)
-            return self._follow(self._router(COUNTING), partial(self._tours, None), report)
+            return self._follow(self.router(), partial(self._tours, None), report)
         from knights._sweep.folder import WorkFolder
 
         with WorkFolder(settings.workdir, graph.title, graph.record) as folder:
@@ -60,7 +60,7 @@ class CompiledSweep:
                 folder.claim(bands=zoned.bands)
                 return folder.finish(zoned.count(report))
             if split is None:
-                router = self._router(COUNTING)
+                router = self.router()
             else:
                 halves = Halves(graph, split, self._limits)
                 halves.levels = folder.levels
@@ -71,11 +71,11 @@ class CompiledSweep:
             return folder.finish(self._follow(router, partial(self._tours, folder), report))
 
     def uses(self, report: Report) -> tuple[int, Counter[Edge]]:
-        return self._follow(self._router(USES), partial(uses_by_slices, self._graph), report)
+        return self._follow(self.router(USES), partial(uses_by_slices, self._graph), report)
 
     def sample(self, lottery: Lottery, report: Report) -> Generator[Edges, None, None]:
         """It takes only one route. A second would be chosen by where the tickets had fallen."""
-        router = self._router(SAMPLING, lottery.bytes)
+        router = self.router(SAMPLING, lottery.bytes)
         route = min(router.routes, key=lambda route: route.is_gamble)
         with closing(route.crew()) as crew, suppress(MemoryError):
             yield from Sampler(self._graph, route, crew).draw(lottery, report)
@@ -99,7 +99,7 @@ class CompiledSweep:
                 self._halves = choose_halves(graph, limits, for_slices=True)
         return self._halves
 
-    def _router(self, work: Work, reserved: float = 0) -> Router:
+    def router(self, work: Work = COUNTING, reserved: float = 0) -> Router:
         if work not in self._routers:
             halves = self._chosen_halves()
             if work is not COUNTING:  # An edge or a cycle can be mirrored, but not flipped.
