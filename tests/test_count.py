@@ -208,7 +208,7 @@ class TestLimits:
     def test_a_count_that_outgrows_its_estimate_stops(self, monkeypatch):
         monkeypatch.setattr("knights._sweep.estimate.Course.peak", lambda *_, **__: 1)
         with pytest.raises(LimitError, match="outgrew"):
-            count_tours(7, memory="30MB", threads=1, method="sweep")
+            count_tours(7, memory="65MiB", threads=1, method="sweep")
 
     def test_the_fallback_stops_too(self, monkeypatch):
         monkeypatch.setattr("knights._sweep.fallback.FallbackSweep._most_states", 100)
