@@ -32,7 +32,8 @@ LANE_ENDS, ROW_BYTES = 12, 64
 # The bits of the sum of a layer's counts: for each vertex of the frontier, each edge that has
 # reached one, each edge between two, and each bit of the number of patterns; if one end of the tour
 # is free, or two; and a constant. Its blocks have about equal shares.
-SUM_BITS = (-1.49, 0.23, 0.89, 0.88, 2.3, 4.8, 11.6)
+SUM_BITS = (-1.49, 0.23, 0.89, 0.88, 2.8, 4.9, 11.6)
+MANY_ENDS = 32  # A free end adds fewer bits until it has had about so many places to be.
 # The bytes that an entry takes, by the bits of its block's mean count.
 MEAN_BITS = (-20, -12, -8, -5, -2, 1, 4, 8, 12, 16, 22, 28, 34)
 ENTRY_BYTES = (9.3e-5, 0.014, 0.076, 0.17, 0.38, 0.67, 1.15, 1.7, 2.3, 2.8, 3.9, 3.9, 7.1)
@@ -100,7 +101,7 @@ class Estimate:
         for row, transition in zip(blocks, index, strict=True):
             row[: transition.width // 2 + 1] = transition.census().by_ends()[::2]
         facts = np.reshape([_facts(transition) for transition in index], (-1, 7))[rows]
-        widths, has_end, crossing, inner, choices, growths, diagrams = facts.T
+        widths, to_apex, crossing, inner, choices, growths, diagrams = facts.T
         self.blocks = blocks = blocks[rows]
         ranks = possible = np.array([pairings(k) for k in ends.tolist()], float)
         free_ends = graph.is_open * (2 - len(graph.ends) - bool(graph.zone))
@@ -112,7 +113,8 @@ class Estimate:
         if trunk is None:
             by_level, by_edge, by_inner, by_pattern, one_free, two_free, constant = SUM_BITS
             sums = np.cumsum(by_edge * crossing + by_inner * inner + TOUR_SHARE * growths)
-            sums += (0, one_free, two_free)[free_ends] * np.maximum.accumulate(has_end)
+            freedom = np.minimum(1, np.log(1 + np.cumsum(to_apex)) / math.log(MANY_ENDS))
+            sums += (0, one_free, two_free)[free_ends] * freedom
             sums += by_level * widths + constant
             sums += (by_pattern - 1) * np.log2(self.patterns)
             self.mean_bits = sums[:, np.newaxis] - np.log2(possible)
@@ -127,12 +129,8 @@ class Estimate:
         each = _entry_bytes(self.mean_bits)
         listed = possible * (each + RANK_BYTES * np.minimum(1, each))
         is_listed = RANKS_PER_LISTED_COUNT * possible <= ranks
-        block_bytes = np.where(is_listed, listed, ranks * each) + PATTERN_BYTES
-        self.sizes = blocks * block_bytes
+        self.sizes = blocks * (np.where(is_listed, listed, ranks * each) + PATTERN_BYTES)
         sizes = self.sizes.sum(axis=1)
-        # For each layer, about how much one more loose end multiplies the bytes of a block.
-        growth = np.diff(np.log(block_bytes), prepend=np.log(block_bytes[:, :1])) / 2
-        self.end_weights: Figures = np.exp((growth * self.sizes).sum(axis=1) / sizes)
         read = np.append(0, sizes[:-1])[: len(sizes)]
         large = self.sizes[:, LARGE_ENDS // 2 :].sum(axis=1)
         amounts = [1, self.patterns, choices * self.patterns, self.entries, choices * read, large]
@@ -159,6 +157,12 @@ class Estimate:
     def seconds(self) -> float:
         return float(self.course.seconds.sum())
 
+    def end_weight(self, turn: int) -> float:
+        """About how much one more loose end multiplies the bytes of a block in that layer."""
+        sizes, blocks = self.sizes[turn], self.blocks[turn]
+        logs = np.log(np.maximum(PATTERN_BYTES, sizes / np.maximum(1, blocks)))
+        return math.exp(np.diff(logs) @ sizes[1:] / sizes.sum() / 2)
+
     def meeting_seconds(self, other: "Estimate") -> float:
         digits = math.prod(max(1, half.bits[-1] / BITS_PER_DIGIT) for half in (self, other))
         adding = MEETING_SECONDS * self.entries[-1] * digits**0.7
@@ -173,7 +177,7 @@ class Estimate:
 def _facts(transition: Transition) -> tuple[float, ...]:
     turn = transition.turn
     choices, growth = len(arrays_of(turn)[0]), _bits_of_growth(turn.degree)
-    edges = turn.has_end, turn.crossing, turn.inner
+    edges = turn.to_apex, turn.crossing, turn.inner
     return transition.width, *edges, choices, growth, len(transition.target)
 
 

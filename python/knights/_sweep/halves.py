@@ -200,12 +200,12 @@ class Halves:
 
 def _shares(estimate: Estimate) -> NDArray[np.float64]:
     transitions = estimate.course.transitions[-SLICED_TURNS:]
-    weights = estimate.end_weights[-SLICED_TURNS:]
     width = transitions[-1].width
     shares = np.ones((width, 3, len(transitions)))
     places = {level: (level, 0) for level in range(width)}  # on the frontier, and edges to come
     for depth, (turn, _, target, _) in reversed(list(enumerate(transitions))):
-        marginals = census.marginals(target, len(turn.seen) - 1, weights[depth])
+        weight = estimate.end_weight(depth - len(transitions))
+        marginals = census.marginals(target, len(turn.seen) - 1, weight)
         for level, (place, edges) in places.items():
             shares[level, :, depth] = _chances(edges) @ marginals[place]
         places = {

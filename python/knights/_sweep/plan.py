@@ -14,7 +14,7 @@ from knights._run.deadline import Deadline
 from knights._sweep.turns import Turn, arrays_of
 
 MAX_DIAGRAM_BYTES = 1 << 22
-TURN_BYTES = 450  # for a vertex's turn and its estimates
+TURN_BYTES = 500  # for a vertex's turn and its estimates
 DIAGRAM_SCRATCH = 25  # making or measuring a diagram takes this many times its size
 
 NO_VERTICES = patterns.box([])  # the one pattern of an empty frontier

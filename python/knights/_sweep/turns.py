@@ -39,8 +39,8 @@ class Turn(NamedTuple):
     others: tuple[int, ...]  # the levels to which it has edges
     forced: frozenset[int]  # those of them that it must take
     is_shared: bool
-    # For the estimate: whether it has an edge to the apex, and then with no such edge:
-    has_end: bool
+    # For the estimate. The last three leave out edges to the apex.
+    to_apex: int  # how many such edges it lays
     crossing: int  # how many more edges reach the frontier afterwards
     inner: int  # how many edges it lays within the separator
     degree: int  # of the vertex that leaves
@@ -105,7 +105,7 @@ def turns_of(graph: CycleGraph, half: Half) -> Iterator[Turn]:
             tuple([ordered.index(other) for other in others]),
             frozenset(ordered.index(place[u]) for u in star.others if (vertex, u) in graph.forced),
             star.is_shared,
-            edges < len(others),
+            len(others) - edges,
             edges + (edges - degree) * star.leaves,
             edges * (centre >= len(half.order)),
             degree * star.leaves,
