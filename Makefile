@@ -37,7 +37,7 @@ lint: build $(VENV)/has-extras $(VENV)/group-lint
 # Other builds of the kernels. Each has its own folder, so the one in place is left as it is.
 
 BUILD_ASIDE = $(BIN)/python setup.py --quiet build --build-base=build/$@ --build-lib=build/$@/lib
-TEST_ASIDE = PYTHONPATH="$(CURDIR)/build/$@/lib" $(PYTEST) -m kernel $(ARGS)
+TEST_ASIDE = PYTHONPATH="$(CURDIR)/build/$@/lib" $(PYTEST) -m "kernel and not fallback" $(ARGS)
 SANITIZE = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 test-checked: $(VENV)/has-extras $(VENV)/group-test
@@ -53,17 +53,17 @@ test-sanitized: $(VENV)/has-extras $(VENV)/group-test
 	UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1 $(TEST_ASIDE) --capture=sys
 
 # Other platforms, under emulators. qemu is too slow for all the kernel tests, so it gets those
-# that try each kernel directly. Wine gets the kernel tests, and those that touch the system.
+# that try each kernel directly. Wine also gets every question once, and what touches the system.
 
 EMULATE = .ci/test-emulated $(@:test-%=%) --numprocesses=auto --maxprocesses=8 --quiet
 ARM_TESTS = backtrack gather meeting pairings write
-WINDOWS_TESTS = kernel or test_cli_ or folder or workdir or machine or released or start_up
+WINDOWS_TESTS = $(ARM_TESTS) crowd exhaustive tour cli_* *_folders workdir machine released start_up
 
 test-windows: $(VENV)/group-build
-	$(EMULATE) $(or $(ARGS),-k "$(WINDOWS_TESTS)" tests)
+	$(EMULATE) $(or $(ARGS),-m "not fallback" $(wildcard $(WINDOWS_TESTS:%=tests/test_%.py)))
 
 test-arm: $(VENV)/group-build
-	$(EMULATE) -m kernel $(or $(ARGS),$(wildcard $(ARM_TESTS:%=tests/test_%.py)))
+	$(EMULATE) -m "kernel and not fallback" $(or $(ARGS),$(wildcard $(ARM_TESTS:%=tests/test_%.py)))
 
 dist: $(VENV)/group-dist
 	rm -rf dist
@@ -86,7 +86,7 @@ bench: build $(VENV)/has-extras $(VENV)/group-test $(VENV)/group-bench
 	$(BIN)/python bench/table.py
 
 bench-check: build $(VENV)/has-extras $(VENV)/group-test $(VENV)/group-bench
-	$(BIN)/python -m pytest bench --benchmark-disable $(ARGS)
+	$(PYTEST) bench --benchmark-disable $(ARGS)
 
 clean:
 	rm -rf build dist *.egg-info src/knightcore/*.so src/knightcore/*/*.so

@@ -31,6 +31,13 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if hasattr(item, "callspec") and item.callspec.params.get("backend") == "python":
+            item.add_marker("fallback")
+
+
 @pytest.fixture(params=[pytest.param("compiled", marks=pytest.mark.kernel), "python"])
 def backend(request):
     return request.param

@@ -210,6 +210,11 @@ class TestLimits:
         with pytest.raises(LimitError, match="outgrew"):
             count_tours(7, memory="65MiB", threads=1, method="sweep")
 
+    def test_the_fallback_does_not_count_the_callers_memory(self, monkeypatch):
+        monkeypatch.setattr("knights._sweep.fallback.FallbackSweep._most_states", 1)
+        monkeypatch.setattr("knights._sweep.fallback.memory_in_use", lambda: 1 << 40)
+        assert count_tours((3, 4), memory="1GiB", method="sweep", backend="python") == 16
+
     def test_the_fallback_stops_too(self, monkeypatch):
         monkeypatch.setattr("knights._sweep.fallback.FallbackSweep._most_states", 100)
         with pytest.raises(LimitError, match=r"outgrew.*compiled back end"):

@@ -96,10 +96,11 @@ class FallbackSweep:
     def _ticker(self, report: Report) -> Tick:
         work = [*self._states, 0]
         done_before = [0.0, *accumulate(work)]
+        most_in_use = memory_in_use() + self._limits.allowance.room  # The caller's own is no part.
 
         def tick(vertices: float, states: int) -> None:
             self._deadline.check()
-            if states > self._most_states and memory_in_use() > self._limits.allowance.total:
+            if states > self._most_states and memory_in_use() > most_in_use:
                 raise self._limits.outgrown(FAR_LESS)
             whole = int(vertices)
             report((done_before[whole] + work[whole] * (vertices - whole)) / done_before[-1])
