@@ -53,6 +53,7 @@ def stop_after(folder, slices, **problem):
 @pytest.mark.parametrize(
     ("board", "ends", "expected"),
     [
+        (Board(3, leaper="king"), {"closed": True}, 16),  # A symmetry keeps only one of its halves.
         (Board(5), {}, 1728),
         (Board(5), {"start": "c3"}, 64),
         (Board(5, 6), {"start": "a1"}, 4542),

@@ -220,7 +220,8 @@ def _mirrored(
     edges = _inner_edges(graph, separator)
     place = {frozenset(edge): x for x, edge in enumerate(edges)}
     for flip in flips:  # An edge and its flip go to the same half, if they are next to each other.
-        edges.sort(key=lambda it: min(place[frozenset(it)], place[frozenset(flip[v] for v in it)]))
+        if {flip[v] for v in separator} == set(separator):
+            edges.sort(key=lambda it: min(place[frozenset(x)] for x in (it, np.take(flip, it))))
     own, shared, taken = [], [], set()
     for u, v in edges:
         if {u, v} == {mirror[u], mirror[v]}:
