@@ -55,6 +55,7 @@ _RULE = r"\n[+|][-+|]*?---[-+|]*+(?=\n)"
 _PLAIN_ROW = rf"(?:{_RULE})?+\n\[?+[0-9 .#,;|\t]{{5,}}+\]?+(?=\n)"
 _NESTED_ROW = rf"[ {FOLD}]*+\[(?:[ ,{FOLD}]*+[0-9.#]++){{3,}}+[ {FOLD}]*+\],?+"
 _PLAIN_GRID = rf"((?:{_PLAIN_ROW}){{3,}}+(?:{_RULE})?+|\[(?:{_NESTED_ROW}){{3,}}+\s*+\],?+ *+)"
+_PLAIN_START = rf"\n\[?+[0-9 .#,;|\t]{{5}}|\[[ {FOLD}]*+\["  # which is far quicker to look for
 _GAP = rf"(?i)(?:\n(?:{TITLE})? *+)++"
 
 
@@ -352,7 +353,7 @@ def read_series(text: str, given: Given) -> tuple[list[Reading], str]:
     whole text. Then no other text bears on how it is read or on its place among the readings, and
     `read_grids` would take twenty times as long to find the same.
     """
-    parts = re.split(_PLAIN_GRID, text)
+    parts = re.split(_PLAIN_GRID, text) if re.search(_PLAIN_START, text) else []
     if len(parts) < 7:
         return [], text
     is_array = "".join("".join(parts[::2]).split()) == "[]"
