@@ -37,3 +37,15 @@ def test_a_full_arena_uses_a_freed_piece_rather_than_touch_the_end_of_a_region()
     arena.room = 300 * mebibyte
     del pieces[-1]
     assert len(arena.blank(mebibyte)) == mebibyte
+
+
+def test_a_piece_larger_than_any_region_takes_the_room_of_empty_ones(monkeypatch):
+    monkeypatch.setattr("knights._sweep.arena.REGION_BYTES", (4 * SMALL, 4 * SMALL))
+    monkeypatch.setattr("knights._sweep.arena.HUGE_PAGE", 0)
+    arena = Arena(12 * SMALL)
+    kept, *pieces = (arena.copy(b"a" * SMALL) for _ in range(12))
+    del pieces
+    with pytest.raises(MemoryError):
+        arena.blank(9 * SMALL)
+    assert len(arena.blank(8 * SMALL)) == 8 * SMALL
+    assert kept == b"a" * SMALL

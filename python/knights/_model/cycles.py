@@ -44,6 +44,7 @@ class CycleGraph:
     has_best_order: bool = False  # among those, so that no other is looked for
     images: Callable[[], Iterable[Vertices]] = tuple  # permutations that may be symmetries
     is_planar: bool = False
+    has_ends_together: bool = False  # in one half of the order
 
     @property
     def apex(self) -> int:

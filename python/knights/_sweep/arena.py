@@ -58,19 +58,31 @@ class Arena:
 
     def _fill_gap(self, size: int) -> tuple[int, int, int]:
         """Taking the first gap that fits leaves the end of the last region untouched."""
-        spare = max(0, self.room - sum(self._touched) - HUGE_PAGE * len(self._regions[1:]))
+        used = [touched for touched in self._touched if touched]
+        spare = max(0, self.room - sum(used) - HUGE_PAGE * len(used[1:]))
         for index, (region, start, stop) in enumerate(self._gaps):
             if start + size <= min(stop, self._touched[region] + spare):
                 rest = [(region, start + size, stop)] if stop > start + size else []
                 self._gaps[index : index + 1] = rest
                 return region, start, start + size
         if size > spare:
-            raise MemoryError("the count has outgrown its memory")
+            if not self._drop_empty_region():
+                raise MemoryError("the count has outgrown its memory")
+            return self._fill_gap(size)
         usual = int(np.clip(self.room, *REGION_BYTES))
         self._regions.append(np.empty(max(usual, 4 * size), np.uint8))
         self._touched.append(0)
         self._gaps.append((len(self._regions) - 1, 0, len(self._regions[-1])))
         return self._fill_gap(size)
+
+    def _drop_empty_region(self) -> bool:
+        """A chunk with a vast block may be larger than any, and so need its pages elsewhere."""
+        for index, (region, start, stop) in enumerate(self._gaps):
+            if stop - start == len(self._regions[region]):
+                self._regions[region], self._touched[region] = np.empty(0, np.uint8), 0
+                del self._gaps[index]
+                return True
+        return False
 
     def _open_gap(self, region: int, start: int, stop: int) -> None:
         gaps = self._gaps

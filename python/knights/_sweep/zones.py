@@ -65,5 +65,6 @@ def terms_of(graph: CycleGraph, bands: Bands) -> list[Term]:
             if all(map(len, zones := ends_in(part))):
                 name = "-".join(["ends", *("".join(map(str, it)) for it in part)])
                 zone = tuple(sorted(np.concatenate(zones).tolist()))
-                terms.append(Term(name, replace(graph, zone=zone), 1 + len(mirrored)))
+                within = replace(graph, zone=zone, has_ends_together=places[0] == places[1])
+                terms.append(Term(name, within, 1 + len(mirrored)))
     return terms
