@@ -5,6 +5,7 @@
 Each draw goes down the tree of slices, making the forks on its way, and takes each branch with a
 chance in proportion to its estimated time. The time of each stage, divided by the chance of
 reaching it, adds up to an unbiased estimate of the whole. Draws begin until the minutes are over.
+A count by zones has draws of each in turn.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import random
 import statistics
 import time
 from contextlib import closing
+from itertools import cycle
 
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
@@ -27,11 +29,15 @@ def draw(route, crew, dice):
     seconds, chance = 0.0, 1.0
     while True:
         stage, began = slicer.stage(node, bounds), time.process_time()
-        if stage.parts:
-            parts = slicer.forked(crew, node, stage.parts, lambda fraction: None)
-        else:
-            parts = []
-            count_slice(crew, slicer.halves, stage, lambda fraction: None)
+        try:
+            if stage.parts:
+                parts = slicer.forked(crew, node, stage.parts, lambda fraction: None)
+            else:
+                parts = []
+                count_slice(crew, slicer.halves, stage, lambda fraction: None)
+        except MemoryError:
+            print(f"{node.piece.degrees}: outgrew the memory, so it would be cut and take longer")
+            return seconds + max(stage.seconds, time.process_time() - began) / chance
         took = time.process_time() - began
         seconds += took / chance
         if stage.seconds:
@@ -54,18 +60,20 @@ def main():
 
     settings = make_settings("sweep", memory=args.memory)
     task = make_problem(args.board, args.start, closed=args.closed).task()
-    route = CompiledSweep(cycle_graph(task, settings.allowance()), settings).router().routes[0]
-    print(f"planned: {route.seconds / 3600:.3g} processor hours")
-
-    hours, dice, stop = [], random.Random(0), time.monotonic() + 60 * args.minutes
-    with closing(route.crew()) as crew:
-        while not hours or time.monotonic() < stop:
-            try:
-                hours.append(draw(route, crew, dice) / 3600)
-            except MemoryError:
-                parser.exit(1, "A stage outgrew the memory, so the count would be cut finer.\n")
-            print(f"draw {len(hours)}: {hours[-1]:.3g} processor hours", flush=True)
-    print(f"mean: {statistics.mean(hours):.3g}; peak memory: {peak_memory() / 2**30:.1f} GiB")
+    whole = CompiledSweep(cycle_graph(task, settings.allowance()), settings)
+    zoned = whole.quicker_by_zones()
+    routes = [sweep.router().routes[0] for sweep, _ in (zoned.terms if zoned else [(whole, 1)])]
+    drawn, dice, stop = [[] for _ in routes], random.Random(0), time.monotonic() + 60 * args.minutes
+    for route, seconds in cycle(zip(routes, drawn, strict=True)):
+        if all(drawn) and time.monotonic() > stop:
+            break
+        with closing(route.crew()) as crew:
+            seconds.append(draw(route, crew, dice))
+    for route, seconds in zip(routes, drawn, strict=True):
+        minutes = ", ".join(f"{it / 60:.0f}" for it in seconds)
+        print(f"{route.forecast.slices} slices: planned {route.seconds / 60:.0f}, drawn {minutes}")
+    minutes = sum(map(statistics.mean, drawn)) / 60
+    print(f"{minutes:.0f} processor minutes; peak memory: {peak_memory() / 2**30:.1f} GiB")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ class CompiledSweep:
         self._routers: dict[Work, Router | RefusalError] = {}
 
     def cost(self, of_uses: bool = False) -> Cost:
-        if not of_uses and (zoned := self._quicker_by_zones()):
+        if not of_uses and (zoned := self.quicker_by_zones()):
             return zoned.cost()
         router = self.router(USES if of_uses else COUNTING)
         return router.cost(router.routes[0])
@@ -45,7 +45,7 @@ class CompiledSweep:
     def count(self, report: Report) -> int:
         graph, settings = self._graph, self._settings
         if settings.workdir is None:
-            if zoned := self._quicker_by_zones():
+            if zoned := self.quicker_by_zones():
                 return zoned.count(report)
             return self._follow(self.router(), partial(self._tours, None), report)
         from knights._sweep.folder import WorkFolder
@@ -56,7 +56,7 @@ class CompiledSweep:
             split = folder.split(graph)
             if folder.bands and not (self._zoned and self._zoned.bands == folder.bands):
                 self._zoned = Zoned(self._limits, folder.bands)
-            if split is None and (zoned := self._quicker_by_zones()):
+            if split is None and (zoned := self.quicker_by_zones()):
                 folder.claim(bands=zoned.bands)
                 return folder.finish(zoned.count(report))
             if split is None:
@@ -82,7 +82,7 @@ class CompiledSweep:
             return
         raise router.outgrown()
 
-    def _quicker_by_zones(self) -> "Zoned | Literal[False]":
+    def quicker_by_zones(self) -> "Zoned | Literal[False]":
         """Each zone takes about half the memory of the whole, so it may need far fewer slices."""
         if self._zoned is None:
             self._zoned, limits = False, self._limits
@@ -156,19 +156,19 @@ class Zoned:
     def __init__(self, limits: Limits, bands: Bands) -> None:
         self.bands, self._limits = bands, limits
         settings = limits.settings._replace(method="sweep", announce=None)
-        self._terms = [
+        self.terms = [
             (CompiledSweep(part, settings.within(name)), times)
             for name, part, times in terms_of(limits.graph, bands)
         ]
 
     def takes_less(self, seconds: float) -> bool:
         with suppress(LimitError):
-            return all((seconds := seconds - sweep.cost().seconds) > 0 for sweep, _ in self._terms)
+            return all((seconds := seconds - sweep.cost().seconds) > 0 for sweep, _ in self.terms)
         self._limits.deadline.check()
         return False
 
     def cost(self) -> Cost:
-        cost = Cost.in_turn([sweep.cost() for sweep, _ in self._terms])
+        cost = Cost.in_turn([sweep.cost() for sweep, _ in self.terms])
         if cost.seconds > self._limits.most_seconds:
             raise self._limits.time_refusal(cost)
         return cost
@@ -177,9 +177,7 @@ class Zoned:
         meter = Meter(report, 0, seconds := self.cost().seconds)
         if announce := self._limits.settings.announce:
             announce(seconds)
-        return sum(
-            times * it.count(meter.next_part(it.cost().seconds)) for it, times in self._terms
-        )
+        return sum(times * it.count(meter.next_part(it.cost().seconds)) for it, times in self.terms)
 
 
 def _on_executor(
