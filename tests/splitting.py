@@ -43,8 +43,7 @@ def in_slices(patch, levels):
 
 def in_zones(patch):
     """Whenever a count has them, however small it is."""
-    patch.setattr(compiled, "is_cramped", lambda halves, limits: True)
-    patch.setattr(compiled, "sliced_seconds", lambda halves, limits: math.inf)
+    patch.setattr(compiled, "cramped_seconds", lambda halves, limits: math.inf)
 
 
 def with_random_forks(patch, seed):

@@ -28,7 +28,7 @@ def choose_halves(graph: CycleGraph, limits: Limits, for_slices: bool = False) -
     """By the time of the whole; or `for_slices`, by that of its slices in this memory."""
 
     def rated(halves: Halves, to_beat: float) -> tuple[float, Halves]:
-        return sliced_seconds(halves, limits, to_beat) if for_slices else halves.seconds, halves
+        return _sliced_seconds(halves, limits, to_beat) if for_slices else halves.seconds, halves
 
     limits.require_for_planning(TURN_BYTES * graph.size / 2)  # a half's, at the least
     orders = Orders(graph, limits.deadline)
@@ -57,20 +57,21 @@ def choose_halves(graph: CycleGraph, limits: Limits, for_slices: bool = False) -
     return best
 
 
-def is_cramped(halves: Halves, limits: Limits) -> bool:
-    """Whether it is a long count that slices would make much longer, but not a hopeless one."""
-    is_wanted = halves.seconds <= limits.most_seconds and halves.scratch < np.inf
-    return is_wanted and sliced_seconds(halves, limits) > WASTEFUL * halves.seconds
+def cramped_seconds(halves: Halves, limits: Limits) -> float | None:
+    """The time in slices of a long count, if they make it much longer and it is not hopeless."""
+    if halves.seconds > limits.most_seconds or halves.scratch == np.inf:
+        return None
+    seconds = _sliced_seconds(halves, limits)
+    return seconds if seconds > WASTEFUL * halves.seconds else None
 
 
-def sliced_seconds(halves: Halves, limits: Limits, enough: float = np.inf) -> float:
+def _sliced_seconds(halves: Halves, limits: Limits, enough: float = np.inf) -> float:
     """About its time in the memory allowed, or any figure past `enough`."""
     if not LONG_SECONDS < halves.seconds < enough:
         return halves.seconds
     worst = WORST_WASTE * halves.seconds
-    settings = limits.settings
-    threads = 1 if settings.is_remote else settings.parallelism
-    room = (settings.worker_memory or limits.allowance.room) - threads * halves.scratch
+    threads = 1 if limits.settings.is_remote else limits.settings.parallelism
+    room = limits.room - threads * halves.scratch
     slicer = Slicer(halves, COUNTING, limits.deadline, min(worst, enough))
     forecast = slicer.plan(Node(halves.whole, halves.depth), room) if room > 0 else None
     return min(forecast.seconds, worst) if forecast else worst

@@ -13,7 +13,7 @@ from knights._run.deadline import Deadline
 from knights._run.lottery import Lottery
 from knights._run.progress import Meter, Report, part_of
 from knights._run.settings import Cost, RefusalError, Settings
-from knights._sweep.choice import choose_halves, is_cramped, sliced_seconds
+from knights._sweep.choice import choose_halves, cramped_seconds
 from knights._sweep.crew import Crew, Result, Withdrawal
 from knights._sweep.halves import Halves, Slice
 from knights._sweep.limits import Limits
@@ -86,16 +86,16 @@ class CompiledSweep:
         """Each zone takes about half the memory of the whole, so it may need far fewer slices."""
         if self._zoned is None:
             self._zoned, limits = False, self._limits
-            if has_zones(self._graph) and is_cramped(halves := self._chosen_halves(), limits):
+            if has_zones(self._graph) and (whole := cramped_seconds(self._chosen_halves(), limits)):
                 zoned = Zoned(limits, bands_of(Orders(self._graph, limits.deadline)))
-                self._zoned = zoned.takes_less(sliced_seconds(halves, limits)) and zoned
+                self._zoned = zoned.takes_less(whole) and zoned
         return self._zoned
 
     def _chosen_halves(self) -> Halves:
         graph, limits = self._graph, self._limits
         if self._halves is None:
             self._halves = choose_halves(graph, limits, for_slices=bool(graph.zone))
-            if not graph.zone and not has_zones(graph) and is_cramped(self._halves, limits):
+            if not graph.zone and not has_zones(graph) and cramped_seconds(self._halves, limits):
                 self._halves = choose_halves(graph, limits, for_slices=True)
         return self._halves
 

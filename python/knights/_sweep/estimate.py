@@ -114,9 +114,8 @@ class Estimate:
             by_level, by_edge, by_inner, by_pattern, one_free, two_free, constant = SUM_BITS
             sums = np.cumsum(by_edge * crossing + by_inner * inner + TOUR_SHARE * growths)
             freedom = np.minimum(1, np.log(1 + np.cumsum(to_apex)) / math.log(MANY_ENDS))
-            sums += (
-                (0, one_free, two_free)[free_ends] + two_free * graph.has_ends_together
-            ) * freedom
+            by_ends = (0, one_free, two_free)[free_ends] + two_free * graph.has_ends_together
+            sums += by_ends * freedom
             sums += by_level * widths + constant
             sums += (by_pattern - 1) * np.log2(self.patterns)
             self.mean_bits = sums[:, np.newaxis] - np.log2(possible)

@@ -16,13 +16,7 @@ from knights._model.cycles import CycleGraph
 from knights._run.deadline import Deadline
 from knights._sweep.estimate import Course, Estimate
 from knights._sweep.limits import Limits
-from knights._sweep.plan import (
-    TURN_BYTES,
-    Reach,
-    intersection,
-    opposite,
-    pruned,
-)
+from knights._sweep.plan import TURN_BYTES, Reach, intersection, opposite, pruned
 from knights._sweep.splits import Split
 from knights._sweep.turns import turns_of
 

@@ -27,6 +27,11 @@ class Limits:
         is_asked_for = settings.method == "sweep" or settings.workdir is not None
         self.most_seconds = math.inf if is_asked_for else LONGEST_SECONDS * settings.parallelism
 
+    @property
+    def room(self) -> float:
+        """For the count itself; on a cluster, for each thread of it."""
+        return self.settings.worker_memory or self.allowance.room
+
     def require_for_planning(self, need: float) -> None:
         self.allowance.require(f"even planning to count the {self.graph.title}", need, self.advice)
 

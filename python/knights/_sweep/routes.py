@@ -95,7 +95,7 @@ class Router:
             raise limits.past_the_sweep(work.name)
         self.halves, self._work, self._limits, self._cutting = halves, work, limits, cutting
         self._settings, self._reserved = limits.settings, reserved
-        self._allowed = (self._settings.worker_memory or limits.allowance.room) - reserved
+        self._allowed = limits.room - reserved
         self.routes = sorted(self._acceptable(), key=self._rank)
 
     @property
