@@ -54,7 +54,7 @@ def recounts(graph, path, settings, most):
     pieces = [slice_named(halves, degrees) for degrees, share in saved.items() if share]
     for piece in sorted(pieces, key=lambda it: saved[it.degrees] / it.weight)[:most]:
         with closing(Crew(settings.threads, settings.deadline, 0.9 * room)) as crew:
-            cycles = slicer.count(crew, Node(piece, other.depth), lambda fraction: None)
+            cycles = slicer.count(crew, Node(piece, (other.depth,)), lambda fraction: None)
         yield f"{path.name} {piece.degrees}", saved[piece.degrees], piece.weight * cycles
 
 

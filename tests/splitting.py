@@ -10,7 +10,7 @@ from knights._model.cycles import cycle_graph
 from knights._run.allowance import Allowance
 from knights._run.deadline import Deadline
 from knights._run.settings import make_settings
-from knights._sweep import advance, compiled, files, routes
+from knights._sweep import advance, compiled, files, routes, spilling
 from knights._sweep.arena import Arena
 from knights._sweep.crew import Crew
 from knights._sweep.halves import ANY, Halves
@@ -50,9 +50,31 @@ def with_random_forks(patch, seed):
     def anywhere(slicer, node, bounds):
         turns = min(len(outline.bytes) for outline in slicer._outlines(node))
         chance = random.Random(f"{seed} {node.piece}")
-        return chance.choice([node.left, *range(1, turns)][:6])
+        return chance.choice([*node.left, *range(1, turns)][:6])
 
     patch.setattr(Slicer, "_best_fork", anywhere)
+
+
+def keep_forks_on_disk(patch, seed):
+    """Each side's is after a random number of turns, or none."""
+
+    def anywhere(outline, tails, read, bounds, disk):
+        turns, chance = len(outline.bytes), random.Random(f"{seed} {outline.bytes.sum()}")
+        return chance.choice([0, *range(turns)[-6:]])
+
+    patch.setattr(spilling, "_turns_to_fork", anywhere)
+    _only_on_disk(patch, "forks")
+
+
+def _only_on_disk(patch, what):
+    """If there is a work folder."""
+    candidates = routes.Router._candidates
+
+    def only_those(router, on_disk):
+        is_kept = on_disk == what or not router._settings.workdir
+        return candidates(router, on_disk) if is_kept else []
+
+    patch.setattr(routes.Router, "_candidates", only_those)
 
 
 def in_small_chunks(patch, size):
@@ -61,15 +83,11 @@ def in_small_chunks(patch, size):
 
 def keep_layers_on_disk(patch, chunk_cost=1 << 20, every=1):
     """Only `every` so many of them."""
-    candidates = routes.Router._candidates
-
-    def only_on_disk(router, on_disk):
-        return candidates(router, on_disk) if on_disk or not router._settings.workdir else []
 
     def stored(shelving, course):
         return sorted({*range(1, len(course.bytes), every), len(course.bytes)} - {0})
 
-    patch.setattr(routes.Router, "_candidates", only_on_disk)
+    _only_on_disk(patch, "layers")
     patch.setattr(routes, "cutting_for", lambda *_: files.Cutting(chunk_cost, 64, 128))
     patch.setattr(files.Shelving, "stored", stored)
 
@@ -114,14 +132,16 @@ def splits_of(graph):
 
 
 def some_splits(graph, most):
-    """So many with a mirror, and as many without. Every second lays some edges late."""
+    """So many with a mirror, and as many without. Every second lays its edges at other turns."""
+
+    def varied(split, seed):
+        earlier = [] if split.image else [split.with_earlier_edges(graph)] * 2
+        return random.Random(seed).choice([*split.with_later_edges(graph), *earlier])
+
     splits = list(splits_of(graph))
     mirrored = [split for split in splits if split.image is not None]
     some = mirrored[:most] + [split for split in splits if split.image is None][:most]
-    return [
-        random.Random(x + graph.size).choice([*split.with_later_edges(graph)]) if x % 2 else split
-        for x, split in enumerate(some)
-    ]
+    return [varied(split, x + graph.size) if x % 2 else split for x, split in enumerate(some)]
 
 
 def across(patch, split):
@@ -159,6 +179,6 @@ def slices_by(halves, levels):
 def tours_in(graph, halves, pieces):
     with closing(Crew(1, Deadline())) as crew:
         count = partial(count_slice, crew, halves, report=lambda fraction: None)
-        leaves = [Stage(Node(piece, halves.depth), 0, 0) for piece in pieces if halves.depth]
+        leaves = [Stage(Node(piece, (halves.depth,)), 0, 0) for piece in pieces if halves.depth]
         total = sum(leaf.node.piece.weight * count(leaf) for leaf in leaves)
     return graph.tours_each * total / halves.divisor

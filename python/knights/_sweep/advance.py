@@ -41,6 +41,10 @@ class Store:
         self.patterns, self.width, self.cuts = patterns, width, cuts
         self.chunks: dict[int, Bytes] = {}
 
+    def following(self, patterns: bytes, width: int, cuts: list[int]) -> "Store":
+        """For a layer that is made from this one, and is not to last."""
+        return Store(patterns, width, cuts)
+
     def unmade(self) -> list[int]:
         return list(range(len(self.cuts) - 1))
 
@@ -73,7 +77,7 @@ class _FirstStore(Store):
 FIRST_STORE: Store = _FirstStore(NO_VERTICES, 0, [0, 1])
 
 
-def _laid_out(crew: Crew, leg: Leg, source: Store) -> tuple[bytes, int, list[int]]:
+def laid_out(crew: Crew, leg: Leg, source: Store) -> tuple[bytes, int, list[int]]:
     """The patterns, the width and the cuts of its layer in memory."""
     transition, size, seconds = leg
     most = chunk_bytes(crew.tools.arena.room)
@@ -99,7 +103,7 @@ def advance(
     """The last layer of a course, in memory or in `last`. Others are freed as they are used."""
     for depth, leg in enumerate(course.legs(), 1):
         is_last = depth == len(course.transitions)
-        target = last if last and is_last else Store(*_laid_out(crew, leg, source))
+        target = last if last and is_last else source.following(*laid_out(crew, leg, source))
         make_layer(crew, leg, source, target, spend, keeps_source)
         source, keeps_source = target, False
     return source
@@ -194,7 +198,7 @@ def sweep_and_meet(
         return sum(by_chunk(crew, store, meet, spend, meeting_seconds))
     seconds = np.append(courses[1].seconds[:-1], courses[1].seconds[-1] + meeting_seconds)
     course = courses[1]._replace(seconds=seconds)
-    meeting = Meeting(*_laid_out(crew, next(course.part(-1).legs()), bases[-1]), layer, image)
+    meeting = Meeting(*laid_out(crew, next(course.part(-1).legs()), bases[-1]), layer, image)
     advance(crew, bases[-1], course, spend, last=meeting)
     return sum(meeting.counts)
 

@@ -31,11 +31,19 @@ class Arena:
 
     def __init__(self, room: float = math.inf) -> None:
         self.room = room
+        self._used = 0
         self._regions: list[NDArray[np.uint8]] = []
         self._touched: list[int] = []  # how far each region has ever been used
         self._gaps: list[tuple[int, int, int]] = []  # region, start and stop, in order
         self._dead: deque[tuple[int, int, int]] = deque()  # A finalizer must not wait for a lock.
         self._lock = threading.Lock()
+
+    @property
+    def used(self) -> int:
+        """The bytes of the pieces that are alive."""
+        with self._lock:
+            self._bury()
+            return self._used
 
     def copy(self, data: Bytes) -> Bytes:
         if len(data) < SMALL:
@@ -48,13 +56,19 @@ class Arena:
         if size < SMALL:
             return memoryview(bytearray(size))
         with self._lock:
-            while self._dead:
-                self._open_gap(*self._dead.pop())
+            self._bury()
             region, start, stop = self._fill_gap(size + -size % ALIGNMENT)
             self._touched[region] = max(self._touched[region], stop)
+            self._used += stop - start
         piece = self._regions[region][start : start + size]
         weakref.finalize(piece, self._dead.append, (region, start, stop))
         return piece.data
+
+    def _bury(self) -> None:
+        while self._dead:
+            region, start, stop = self._dead.pop()
+            self._open_gap(region, start, stop)
+            self._used -= stop - start
 
     def _fill_gap(self, size: int) -> tuple[int, int, int]:
         """Taking the first gap that fits leaves the end of the last region untouched."""

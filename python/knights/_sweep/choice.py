@@ -12,8 +12,9 @@ from knights._sweep.halves import Halves
 from knights._sweep.limits import Limits
 from knights._sweep.orders import STATE_SECONDS, Orders, log_cost
 from knights._sweep.plan import TURN_BYTES, TooWideError
-from knights._sweep.slices import COUNTING, WASTEFUL, Node, Slicer
-from knights._sweep.splits import Split, promising_splits
+from knights._sweep.slices import COUNTING, WASTEFUL, Slicer
+from knights._sweep.spilling import SpillingSlicer, can_spill
+from knights._sweep.splits import Split, promising_splits, sliceable_splits
 from knights._sweep.turns import Half, Turn, turns_of
 
 PLANNING_SHARE = 0.02  # of the count's time, which may go on trying other splits
@@ -69,12 +70,17 @@ def _sliced_seconds(halves: Halves, limits: Limits, enough: float = np.inf) -> f
     """About its time in the memory allowed, or any figure past `enough`."""
     if not LONG_SECONDS < halves.seconds < enough:
         return halves.seconds
-    worst = WORST_WASTE * halves.seconds
+    least = WORST_WASTE * halves.seconds
     threads = 1 if limits.settings.is_remote else limits.settings.parallelism
     room = limits.room - threads * halves.scratch
-    slicer = Slicer(halves, COUNTING, limits.deadline, min(worst, enough))
-    forecast = slicer.plan(Node(halves.whole, halves.depth), room) if room > 0 else None
-    return min(forecast.seconds, worst) if forecast else worst
+    slicers = [Slicer(halves, COUNTING, limits.deadline)]
+    if can_spill(limits.settings):
+        slicers.insert(0, SpillingSlicer(halves, limits.settings, np.inf))
+    for slicer in slicers if room > 0 else ():
+        slicer.most_seconds = min(least, enough)
+        if forecast := slicer.plan(slicer.root(), room):
+            least = min(least, forecast.seconds)
+    return least
 
 
 def _signature(split: Split, turns: Iterable[Turn]) -> int:
@@ -91,7 +97,5 @@ def _splits(
 ) -> Iterator[Split]:
     guess = STATE_SECONDS * np.exp(log_cost(orders.widths(promising[0])))
     if guess + LAYER_SECONDS * graph.size > SPLIT_SECONDS:
-        for split in promising_splits(graph, orders, promising):
-            yield split
-            yield from split.with_later_edges(graph) if for_slices else ()
+        yield from (sliceable_splits if for_slices else promising_splits)(graph, orders, promising)
     yield Split(Half(graph.with_apex(promising[0])), Half(()), None)

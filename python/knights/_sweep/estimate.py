@@ -76,11 +76,15 @@ class Course(NamedTuple):
             self.transitions[first:stop], self.bytes[first:stop], self.seconds[first:stop]
         )
 
+    def peaks(self) -> Figures:
+        """The most that its layers have taken at once, by the end of each turn."""
+        before = np.append(0, self.bytes)[:-1]
+        larger, smaller = np.maximum(before, self.bytes), np.minimum(before, self.bytes)
+        return np.maximum.accumulate(larger + OVERLAP * smaller)
+
     def peak(self, streams: bool = False) -> float:
-        """The most that its layers take at once. One that `streams` never holds its last."""
-        layers = np.append(0, self.bytes[:-1] if streams else self.bytes)
-        larger, smaller = (pick(layers[:-1], layers[1:]) for pick in (np.maximum, np.minimum))
-        return float((larger + OVERLAP * smaller).max(initial=0))
+        """One that `streams` never holds its last layer."""
+        return float(self.peaks()[: -1 if streams else None].max(initial=0))
 
 
 class Estimate:

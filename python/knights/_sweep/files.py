@@ -286,21 +286,28 @@ def remove_partial_files(folder: Path) -> None:
 def write_atomically(path: Path, *parts: Bytes, durable: bool = False) -> None:
     """Only a `durable` file is flushed to the disk: what a power cut spoils, a checksum finds."""
     unfinished = path.with_name(f"knights-{os.urandom(8).hex()}.partial")
+    with writing_to(path.parent):
+        try:
+            with unfinished.open("xb") as file:
+                file.writelines(parts)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            unfinished.replace(path)
+        except OSError:
+            with contextlib.suppress(OSError):
+                unfinished.unlink()
+            raise
+
+
+@contextlib.contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
     try:
-        with unfinished.open("xb") as file:
-            file.writelines(parts)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        unfinished.replace(path)
+        yield
     except OSError as error:
-        with contextlib.suppress(OSError):
-            unfinished.unlink()
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise LimitError(
-                f"the disk of the work folder {path.parent} is full ({error.strerror}). Free some "
+                f"the disk of the work folder {folder} is full ({error.strerror}). Free some "
                 "space, or move the folder to a larger disk, and run the same count to go on"
             ) from None
-        raise InputError(
-            f"cannot write to the work folder {path.parent}: {error.strerror}"
-        ) from None
+        raise InputError(f"cannot write to the work folder {folder}: {error.strerror}") from None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from knights._errors import LimitError
 from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES
@@ -26,6 +26,7 @@ from knights._sweep.slices import (
     Slicer,
     Work,
 )
+from knights._sweep.spilling import SpillingSlicer, can_spill
 
 SAVE_SECONDS = 600  # With a work folder, a kill should lose no more than this,
 SAVE_SHARE = 0.05  # or this share of a count that is longer still.
@@ -39,6 +40,8 @@ TOLERABLE = 20  # times the work of the whole, for the memory that a refusal ask
 DOUBT = 0.4  # of the estimate, which a refusal adds, since there may be no cutting any finer
 
 TASKS = COUNTING._replace(forks=False)  # Workers share nothing.
+
+OnDisk: TypeAlias = Literal["forks", "layers"] | None
 
 
 class Route(NamedTuple):
@@ -67,7 +70,7 @@ class Route(NamedTuple):
 
     @property
     def disk(self) -> float:
-        return self.shelving.disk if self.shelving else 0
+        return self.shelving.disk if self.shelving else self.forecast.disk
 
     def crew(self) -> Crew:
         room = self.room * (self.threads if self.executor else 1)
@@ -123,9 +126,15 @@ class Router:
         return max(1, min(route.threads, tasks, self._settings.parallelism))
 
     def _acceptable(self) -> list[Route]:
-        routes = list(self._candidates(on_disk=False))
+        routes = list(self._candidates(on_disk=None))
+        if (
+            self._work.forks
+            and can_spill(self._settings)
+            and not any(map(self._is_thrifty, routes))
+        ):
+            routes += self._candidates(on_disk="forks")
         if (workdir := self._settings.workdir) is not None:
-            shelved, free = list(self._candidates(on_disk=True)), disk_room(workdir)
+            shelved, free = list(self._candidates(on_disk="layers")), disk_room(workdir)
             routes += [route for route in shelved if route.disk < free]
             if shelved and not routes:
                 raise self._limits.disk_refusal(self.cost(shelved[0]), free)
@@ -145,10 +154,12 @@ class Router:
 
     # Fitting
 
-    def _slicer(self, work: Work) -> Slicer:
+    def _slicer(self, work: Work, on_disk: OnDisk = None) -> Slicer:
+        if on_disk == "forks":
+            return SpillingSlicer(self.halves, self._settings, self._limits.most_seconds)
         return Slicer(self.halves, work, self._limits.deadline, self._limits.most_seconds)
 
-    def _candidates(self, on_disk: bool) -> Iterator[Route]:
+    def _candidates(self, on_disk: OnDisk) -> Iterator[Route]:
         """With ever fewer threads, for as long as the memory that they leave is worth having."""
         threads, tried = self._settings.threads, 0.0
         for halved in (threads >> shift for shift in range(threads.bit_length())):
@@ -156,9 +167,12 @@ class Router:
                 continue
             if route := self._fitted(self._allowed, halved, on_disk):
                 yield route
-                if not route.is_gamble and route.forecast.seconds <= WASTEFUL * self.halves.seconds:
+                if self._is_thrifty(route):
                     return
                 tried = room
+
+    def _is_thrifty(self, route: Route) -> bool:
+        return not route.is_gamble and route.forecast.seconds <= WASTEFUL * self.halves.seconds
 
     def _room(self, allowed: float, threads: int) -> float:
         halves, executor = self.halves, self._settings.executor
@@ -169,19 +183,19 @@ class Router:
             threads = 1
         return allowed - halves.plan_bytes - threads * thread_bytes(halves.scratch, allowed)
 
-    def _fitted(self, allowed: float, threads: int, on_disk: bool) -> Route | None:
+    def _fitted(self, allowed: float, threads: int, on_disk: OnDisk) -> Route | None:
         halves, settings, room = self.halves, self._settings, self._room(allowed, threads)
         is_shared = settings.executor is not None
-        root, shelving = Node(halves.whole, halves.depth), None
-        if on_disk and halves.depth:
+        slicer = self._slicer(TASKS if is_shared else self._work, on_disk)
+        root, shelving = slicer.root(), None
+        if on_disk == "layers" and halves.depth:
             cutting = self._cutting or cutting_for(halves, allowed)
             # An executor's workers share nothing but the folder.
             readers, held = (1, 0.0) if is_shared else (threads, MARGIN * room)
             shelving = plan_shelving(halves, cutting, held, readers, self._patience())
-            root = Node(halves.whole, min(1, halves.width), (), shelving.reading)
+            root = Node(halves.whole, (min(1, halves.width),), (), shelving.reading)
         if room <= root.held:
             return None
-        slicer = self._slicer(TASKS if is_shared else self._work)
         if is_shared:
             forecast = self._in_tasks(slicer, root, room, threads)
         elif forecast := slicer.plan(root, room):
@@ -232,14 +246,14 @@ class Router:
         return self._limits.outgrown(self._advice(math.inf))
 
     def _refusal(self, too_long: float | None = None) -> RefusalError:
-        least = self._least(on_disk=self._settings.workdir is not None)
+        least = self._least(on_disk=None if self._settings.workdir is None else "layers")
         return self._limits.refusal(self._work.name, least, self._advice(least.memory), too_long)
 
     def _advice(self, memory: float) -> str:
         """It suggests a work folder, if that would need less than this `memory`."""
         if self._settings.workdir is not None or self._work is not COUNTING:
             return self._limits.advice
-        cost = self._least(on_disk=True)
+        cost = self._least(on_disk="layers")
         if not cost.disk or cost.memory > RUNG * memory or cost.seconds > self._limits.most_seconds:
             return self._limits.advice
         return (
@@ -247,12 +261,12 @@ class Router:
             f"about {show_bytes(cost.memory)} of memory and {show_bytes(cost.disk)} of disk"
         )
 
-    def _least(self, on_disk: bool) -> Cost:
+    def _least(self, on_disk: OnDisk) -> Cost:
         """With about the least memory in which one thread is neither refused nor very slow."""
-        halves = self.halves
-        whole = self._slicer(self._work).forecast([Node(halves.whole, halves.depth)], Bounds())
+        halves, slicer = self.halves, self._slicer(self._work)
+        whole = slicer.forecast([slicer.root()], Bounds())
         plenty = 2 * (whole.memory + halves.plan_bytes + halves.scratch + PROCESS_BYTES)
-        best = self._fitted(plenty, 1, on_disk=False)
+        best = self._fitted(plenty, 1, on_disk=None)
         assert best is not None, "that is room for the whole"
         most_seconds = min(self._limits.most_seconds, TOLERABLE * best.seconds)
         too_little, enough = max(1, RUNG * self._allowed), best.memory

@@ -9,13 +9,13 @@ from which all its parts go on.
 import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from knightcore.sweep.census import marginals
 from knights._run.deadline import Deadline
-from knights._run.progress import Meter, Report, spending
+from knights._run.progress import Meter, Report, Spend, spending
 from knights._sweep.advance import FIRST_STORE, Store, advance, sweep_and_meet
 from knights._sweep.crew import Crew, Result
 from knights._sweep.estimate import OVERLAP, PAGE_BYTE_SECONDS, Course
@@ -29,23 +29,32 @@ OVERFLOW_SHARE = 0.3  # of its work, which a plan that fills its room may well h
 OPTIMISM = 1.2  # times the room. What cannot be cut cheaply is tried whole up to this.
 WASTEFUL = 1.5  # times the work of the whole
 
+Value = TypeVar("Value")
+
+
+def by_side(values: tuple[Value, ...]) -> tuple[Value, Value]:
+    """One value stands for both sides."""
+    return values[0], values[-1]
+
 
 class Node(NamedTuple):
-    """A slice, and where it starts from."""
+    """A slice, and where each of its sides starts from."""
 
     piece: Slice
-    left: int  # turns from its `bases` to the meeting
-    bases: tuple[Store, ...] = (FIRST_STORE,)  # of each side, or of both; none until they are made
-    held: float = 0  # bytes of the forks that lead to it
+    left: tuple[int, ...]  # turns from its `bases` to the meeting
+    bases: tuple[Store, ...] = (FIRST_STORE,)  # none until they are made
+    held: float = 0  # bytes of the forks that lead to it, in memory
+    disk: float = 0  # or on the disk
     spent: float = 0  # and their seconds
+    base_bytes: tuple[float, ...] = (0,)  # of the last of them, if they are on the disk
     done: tuple[str, ...] = ()  # the slices within it that need no counting
     most: float = math.inf  # bytes, by the estimate, if it has outgrown more
 
     def courses(self, halves: Halves, deadline: Deadline) -> list[Course]:
         """Of each side; none if no cycle is in the slice."""
-        sides = zip(halves.sides(self.piece), (self.bases[0], self.bases[-1]), strict=False)
-        courses = [halves.course(side, self.left, base.patterns, deadline) for side, base in sides]
-        return courses if courses[0].transitions or not self.left else []
+        sides = zip(halves.sides(self.piece), *map(by_side, (self.left, self.bases)), strict=False)
+        courses = [halves.course(side, left, base.patterns, deadline) for side, left, base in sides]
+        return courses if courses[0].transitions or not any(self.left) else []
 
 
 class Bounds(NamedTuple):
@@ -71,6 +80,10 @@ class Forecast(NamedTuple):
     @property
     def slices(self) -> int:
         return round(sum(times for _, times in self.leaves))
+
+    @property
+    def disk(self) -> float:
+        return max((leaf.node.disk for leaf, _ in self.leaves), default=0)
 
     @property
     def longest(self) -> float:
@@ -116,6 +129,9 @@ class Slicer:
         last = halves.estimates[0].course.transitions[-1:]
         self._degrees = [marginals(it.target, halves.width, 1) > 0 for it in last]  # that can be
 
+    def root(self) -> Node:
+        return Node(self.halves.whole, (self.halves.depth,))
+
     # Planning
 
     def plan(self, root: Node, room: float) -> Forecast | None:
@@ -160,7 +176,7 @@ class Slicer:
             return (1 + risk) * forecast.seconds + PAGE_BYTE_SECONDS * forecast.memory
 
         best, misses = None, 0
-        least = self._uncut(nodes[-1]._replace(piece=self.halves.hardest), 0).memory
+        least = self.least_memory(nodes[-1])
         while bounds.memory >= least > 0 and misses < 2:
             if bounds.memory <= room:
                 rival = self.forecast(nodes, bounds, self.most_seconds)
@@ -173,6 +189,9 @@ class Slicer:
                     break
             bounds = bounds._replace(memory=RUNG * bounds.memory)
         return best
+
+    def least_memory(self, node: Node) -> float:
+        return self._uncut(node._replace(piece=self.halves.hardest), 0).memory
 
     def forecast(self, nodes: list[Node], bounds: Bounds, enough: float = math.inf) -> Forecast:
         """Go through the tree without counting, or until its seconds are plainly past `enough`."""
@@ -268,13 +287,19 @@ class Slicer:
 
     def forked(self, crew: Crew, node: Node, parts: list[Node], report: Report) -> list[Node]:
         """The parts, with their bases; none if the node turns out to have no cycle."""
-        if (left := parts[0].left) == node.left:
+        if parts[0].left == node.left:
             return parts
-        heads = [course.part(0, -left) for course in node.courses(self.halves, crew.deadline)]
+        courses = zip(
+            node.courses(self.halves, crew.deadline), by_side(parts[0].left), strict=False
+        )
+        heads = [course.part(0, -left) for course, left in courses]
         spend = spending(report, sum(head.seconds.sum() for head in heads))
-        sides = zip((node.bases[0], node.bases[-1]), heads, strict=False)
-        forks = tuple(advance(crew, base, head, spend) for base, head in sides)
+        sides = zip(by_side(node.bases), heads, strict=False)
+        forks = tuple(self._fork(crew, base, head, spend) for base, head in sides)
         return [part._replace(bases=forks) for part in parts if forks]
+
+    def _fork(self, crew: Crew, base: Store, head: Course, spend: Spend) -> Store:
+        return advance(crew, base, head, spend)
 
     # The tree
 
@@ -292,7 +317,7 @@ class Slicer:
         return not node.done or any(map(self._is_due, self._parts(node)))
 
     def _outlines(self, node: Node) -> list[Course]:
-        return [self.halves.outline(side, node.left) for side in self.halves.sides(node.piece)]
+        return list(map(self.halves.outline, self.halves.sides(node.piece), by_side(node.left)))
 
     def _uncut(self, node: Node, memory: float) -> Stage:
         outlines = self._outlines(node)
@@ -308,14 +333,20 @@ class Slicer:
         if (fits and not node.done) or ANY not in node.piece.degrees:
             return uncut
         parts = list(filter(self._is_due, self._parts(node)))
-        if not self.work.forks or (left := self._best_fork(node, bounds)) == node.left:
+        if not (parts and self.work.forks):
+            return Stage(node, 0, node.held, parts)
+        return self._forking(node, parts, bounds)
+
+    def _forking(self, node: Node, parts: list[Node], bounds: Bounds) -> Stage:
+        """Forks in memory share it, so both sides have as many turns left."""
+        if (left := self._best_fork(node, bounds)) == node.left[0]:
             return Stage(node, 0, node.held, parts)
         heads = [outline.part(0, -left) for outline in self._outlines(node)]
         size = sum(head.bytes[-1] for head in heads)
         seconds = float(sum(head.seconds.sum() for head in heads))
         memory = max(heads[0].peak(), size - heads[-1].bytes[-1] + heads[-1].peak())
         held, spent = node.held + size, node.spent + seconds
-        parts = [part._replace(left=left, bases=(), held=held, spent=spent) for part in parts]
+        parts = [part._replace(left=(left,), bases=(), held=held, spent=spent) for part in parts]
         return Stage(node, seconds, node.held + memory, parts)
 
     def _best_fork(self, node: Node, bounds: Bounds) -> int:
@@ -345,7 +376,7 @@ class Slicer:
         total[0] += earlier * (3 ** np.argmax(need[:, 0] <= room) * 3 - 1)
         total[1:][(1 + OVERLAP) * np.maximum.accumulate(held[1:]) > room] = np.inf
         total[1:][2 * (node.spent + earlier + head[1:]) > bounds.seconds] = np.inf
-        return turns - best if (best := int(total.argmin())) else node.left
+        return turns - best if (best := int(total.argmin())) else node.left[0]
 
 
 def _representatives(stages: list[tuple[Stage, float]]) -> Iterator[tuple[Node, float]]:

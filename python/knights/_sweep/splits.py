@@ -1,7 +1,7 @@
 """Ways to divide a graph into two halves, which share only the vertices of a *separator*."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -18,6 +18,8 @@ INNER_EDGE_LAYERS = 0.7
 APEX_EDGE_LAYERS = 0.2  # One turn lays several.
 IMBALANCE = 1.04  # for each vertex that one half has more than the other
 HOPELESS = GROWTH**4  # times the best guess; such a split is not worth planning
+FIRST_LEVELS = 4  # about how many a long count's slices fix
+MOST_EARLY_SPLITS = 2  # They come in pairs that are each other's images, but for the apex.
 
 # Where a symmetry that leaves each half in its place takes each level. None stands for a level
 # with an edge that it takes to the other half, since it does not keep that level's degree.
@@ -52,6 +54,26 @@ class Split(NamedTuple):
                 top=self.top._replace(late=late), bottom=self.bottom._replace(late=late)
             )
 
+    def with_earlier_edges(self, graph: CycleGraph) -> Self:
+        """Each of the separator's edges goes to the half that can lay it soonest before its end.
+
+        Slices that fix a level repeat no work once it has had its last edge. There is no mirror.
+        """
+        halves, finished = (self.top, self.bottom), self.turns_to_spare(graph)
+        spare, shares = [_turns_after(graph, half) for half in halves], ([], [])
+        for edge in self.top.edges + self.bottom.edges:
+            top, bottom = (min(max(turns[end]) for end in edge) for turns in spare)
+            shares[bottom > top].append(tuple(sorted(edge, key=finished.get, reverse=True)))
+        top, bottom = (_laying(graph, *each) for each in zip(halves, shares, strict=True))
+        split = self._replace(top=top, bottom=bottom)
+        symmetries = ([*it.tolist(), graph.apex] for it in involutions(graph))
+        return split._replace(flip=_first_flip(split, symmetries))
+
+    def turns_to_spare(self, graph: CycleGraph) -> dict[int, int]:
+        """How long before the end of both halves each level has had its edges from outside."""
+        top, bottom = (_turns_after(graph, half) for half in (self.top, self.bottom))
+        return {vertex: min(top[vertex] + bottom[vertex]) for vertex in top}
+
     def mirror(self, graph: CycleGraph) -> Vertices:
         """The image of each vertex and the apex; or if the halves are not swapped, itself."""
         mirror = np.arange(graph.size + 1, dtype=np.int32)
@@ -69,14 +91,33 @@ class _Cut(NamedTuple):
     mirror: Vertices | None
 
 
-def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices]) -> Iterator[Split]:
+def sliceable_splits(graph: CycleGraph, orders: Orders, through: list[Vertices]) -> Iterator[Split]:
+    """For a count in many slices. Those with a mirror come first, and have half the work."""
+
+    def lead(split: Split) -> int:
+        return sum(sorted(split.turns_to_spare(graph).values())[-FIRST_LEVELS:])
+
+    splits = list(promising_splits(graph, orders, through, for_slices=True))
+    lopsided = [split for split in splits if split.image is None]
+    for split in splits:
+        yield from (split, *split.with_later_edges(graph)) if split.image else ()
+    for split in sorted(lopsided, key=lead, reverse=True)[:MOST_EARLY_SPLITS]:
+        yield split.with_earlier_edges(graph)
+    for split in lopsided:
+        yield from (split, *split.with_later_edges(graph))
+
+
+def promising_splits(
+    graph: CycleGraph, orders: Orders, through: list[Vertices], for_slices: bool = False
+) -> Iterator[Split]:
     """Splits across the orders `through`, by their guessed cost.
 
     Where there are two colours, a separator can be made of one, and then has no edges within it.
+    `for_slices`, each order is cut on both sides of its middle, and the apex's edges will wait.
     """
     symmetries, cuts = list(involutions(graph)), []
     mirrors = [] if graph.forced else symmetries  # Halves cannot share a forced edge.
-    ends = np.array(graph.neighbours[graph.apex] if graph.is_open else [], np.int32)
+    ends = np.array(graph.neighbours[graph.apex] if graph.is_open and not for_slices else [], int)
     colours = [] if graph.colours is None else [np.equal(graph.colours, c) for c in (0, 1)]
     for order in through:
         bulk = log_cost(orders.widths(order)) + np.log(BULK_SHARE)
@@ -90,7 +131,9 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
                     cuts.append(_Cut(np.logaddexp(cost, bulk), order, place < size, mirror))
             costs = np.logaddexp(costs, bulk) + np.log(2) + np.log(IMBALANCE) * np.abs(imbalance)
             costs[np.abs(imbalance) > max(2, graph.size // 4)] = np.inf
-            cuts.append(_Cut(costs.min(), order, place <= costs.argmin(), None))
+            for allowed in (imbalance >= 0, imbalance <= 0) if for_slices else (True,):
+                own = np.where(allowed, costs, np.inf)
+                cuts.append(_Cut(own.min(), order, place <= own.argmin(), None))
 
     seen: set[tuple[bytes, bool]] = set()
     both_ways = [*through, *(order[::-1] for order in through)]
@@ -108,7 +151,7 @@ def promising_splits(graph: CycleGraph, orders: Orders, through: list[Vertices])
                 continue
             if not split.top.separator:  # The graph is in pieces, so the halves would never meet.
                 continue
-            yield split._replace(flip=next(filter(None, (_flip(split, it) for it in flips)), None))
+            yield split._replace(flip=_first_flip(split, flips))
 
 
 def involutions(graph: CycleGraph) -> Iterator[Vertices]:
@@ -128,6 +171,23 @@ def involutions(graph: CycleGraph) -> Iterator[Vertices]:
             and np.array_equal(codes(image[graph.edges]), codes(graph.edges))
         ):
             yield image
+
+
+def _turns_after(graph: CycleGraph, half: Half) -> dict[int, list[int]]:
+    """For each vertex of the separator, the turns that follow each of its swept neighbours."""
+    after = {vertex: turns for turns, vertex in enumerate(reversed(half.order), 1)}
+    return {v: [after[u] for u in graph.neighbours[v] if u in after] or [0] for v in half.separator}
+
+
+def _laying(graph: CycleGraph, half: Half, edges: list[tuple[int, int]]) -> Half:
+    """An edge to the apex is laid with its vertex's others; or if that has none, at the end."""
+    centres = {u for u, v in edges if graph.apex not in (u, v)}
+    turned = ((v, u) if v == graph.apex and u not in centres else (u, v) for u, v in edges)
+    return half._replace(edges=tuple(turned), late=(graph.apex,))
+
+
+def _first_flip(split: Split, symmetries: Iterable[list[int]]) -> Flip | None:
+    return next(filter(None, (_flip(split, it) for it in symmetries)), None)
 
 
 def _flip(split: Split, symmetry: list[int]) -> Flip | None:
