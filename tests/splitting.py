@@ -7,8 +7,8 @@ from functools import partial
 
 from knights._api.arguments import make_problem
 from knights._model.cycles import cycle_graph
-from knights._run.allowance import Allowance
 from knights._run.deadline import Deadline
+from knights._run.machine import Allowance
 from knights._run.settings import make_settings
 from knights._sweep import advance, compiled, files, routes, spilling
 from knights._sweep.arena import Arena

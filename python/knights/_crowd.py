@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 
 from knights._errors import LimitError, SearchTimeout
 from knights._model.cycles import CycleGraph, Edges
-from knights._run.allowance import ALLOW_MORE
 from knights._run.backend import Backend, kernel
 from knights._run.deadline import Deadline
 from knights._run.lottery import Lottery
+from knights._run.machine import ALLOW_MORE
 from knights._run.progress import Report
 from knights._run.settings import Settings
 

@@ -15,8 +15,7 @@ from knights._model.folding import symmetric_tasks
 from knights._model.symmetry import Symmetry
 from knights._model.task import Remainder, Task, without_clues
 from knights._proofs import find_obstacle
-from knights._run.allowance import ALLOW_MORE, NEGLIGIBLE_BYTES
-from knights._run.machine import show_seconds
+from knights._run.machine import ALLOW_MORE, NEGLIGIBLE_BYTES, show_seconds
 from knights._run.progress import Meter, Progress, Report, reporting
 from knights._run.settings import Cost, RefusalError, Settings
 from knights._sweep import Sweep, prepare_sweep

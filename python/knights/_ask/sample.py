@@ -17,9 +17,9 @@ from knights._model.cycles import Edges
 from knights._model.graph import Vertices
 from knights._model.task import Task
 from knights._proofs import refuse_if_impossible
-from knights._run.allowance import ALLOW_MORE
 from knights._run.checks import check_flag, check_integer, shown
 from knights._run.lottery import Lottery, chance_from
+from knights._run.machine import ALLOW_MORE
 from knights._run.progress import Progress, Report, part_of, reporting
 from knights._run.settings import Settings
 

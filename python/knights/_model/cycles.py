@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from knights._model.graph import Vertices as Vertices
 from knights._model.graph import two_colouring
 from knights._model.task import Task
-from knights._run.allowance import ALLOW_MORE, Allowance
+from knights._run.machine import ALLOW_MORE, Allowance
 
 MAX_CELLS = 1 << 20
 ENTRY_BYTES = 32  # for the edges, and the orders that are compared

@@ -1,4 +1,4 @@
-"""What this process may use: processors and memory."""
+"""What this process may use: processors and memory; and the refusal of work that needs more."""
 
 import math
 import os
@@ -6,8 +6,9 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from knights._errors import InputError
+from knights._errors import InputError, LimitError
 from knights._run.checks import check_integer, is_integer, shown
 
 HAS_CGROUPS = sys.platform == "linux"
@@ -16,7 +17,13 @@ OWN_CGROUPS = Path("/proc/self/cgroup")
 MAX_THREADS = 1024
 USABLE_SHARE = 0.9  # of the free memory; the rest is left to other programs
 UNTOUCHED_BYTES = 1 << 27  # the addresses that an arena, or a thread's stack and heap, keep spare
+# Python and NumPy take 35 to 42 MiB: more of their libraries is resident just after an install.
+PROCESS_BYTES = 52 << 20
+SPARE_BYTES = 10 << 20  # of those, for a graph and its plans
+NEGLIGIBLE_BYTES = 1 << 20
+ALLOW_MORE = "Allow more with memory= (--memory)"
 
+_LEAST_ROOM = 8 << 20  # a limit too low for Python itself can still bind the count
 _PREFIXES = "kmgtpe"
 _UNLIMITED = 1 << 62  # version 1 writes more than this for no limit on memory
 # By version of control groups: the files of the limits and usage, and the caches in memory.stat.
@@ -29,6 +36,33 @@ _MEMORY_NAMES = {
     ),
     2: (("memory.max", "memory.high"), "memory.current", "active_file", "inactive_file"),
 }
+
+
+class Allowance(NamedTuple):
+    total: int  # bytes, for the whole process
+    is_given: bool  # by the caller, rather than by what is free
+    taken: float = 0  # by other parts of the same count
+
+    @property
+    def room(self) -> int:
+        """What is left for the count itself."""
+        whole = max(self.total - PROCESS_BYTES, min(self.total, _LEAST_ROOM))
+        return max(1, int(whole - self.taken))
+
+    def less(self, taken: float) -> "Allowance":
+        return self._replace(taken=self.taken + taken)
+
+    def total_for(self, need: float) -> float:
+        """The allowance that would have this much room."""
+        return need + self.taken + PROCESS_BYTES
+
+    def require(self, work: str, need: float, advice: str) -> None:
+        if need > max(self.room, NEGLIGIBLE_BYTES):
+            total = show_bytes(self.total_for(need))
+            raise LimitError(f"{work} would need about {total} of memory, but {self}. {advice}")
+
+    def __str__(self) -> str:
+        return f"{show_bytes(self.total)} is {'allowed' if self.is_given else 'free'}"
 
 
 def thread_count(threads: object) -> int:

@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from knights._errors import InputError, LimitError
-from knights._run.allowance import Allowance
 from knights._run.backend import Backend, choose_backend
 from knights._run.checks import check_choice, shown
 from knights._run.deadline import Deadline
-from knights._run.machine import free_memory, read_bytes, thread_count
+from knights._run.machine import Allowance, free_memory, read_bytes, thread_count
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -4,8 +4,7 @@ import math
 
 from knights._errors import LimitError
 from knights._model.cycles import CycleGraph, Vertices
-from knights._run.allowance import ALLOW_MORE, SPARE_BYTES
-from knights._run.machine import show_bytes, show_seconds
+from knights._run.machine import ALLOW_MORE, SPARE_BYTES, show_bytes, show_seconds
 from knights._run.settings import Cost, RefusalError, Settings
 from knights._sweep.orders import MAX_WIDTH, Orders
 

@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
 from knights._errors import LimitError
-from knights._run.allowance import ALLOW_MORE, PROCESS_BYTES
-from knights._run.machine import show_bytes
+from knights._run.machine import ALLOW_MORE, PROCESS_BYTES, show_bytes
 from knights._run.settings import Cost, RefusalError
 from knights._sweep.crew import Crew, thread_bytes
 from knights._sweep.estimate import PAGE_BYTE_SECONDS

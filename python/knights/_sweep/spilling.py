@@ -5,6 +5,7 @@ little. A layer that is larger than its estimate *spills* the rest of its chunks
 The files have no names, and so last no longer than the count's process.
 """
 
+import io
 import os
 import shutil
 import tempfile
@@ -12,7 +13,6 @@ import threading
 import weakref
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import xxhash
@@ -65,25 +65,26 @@ class SpillingSlicer(Slicer):
         return stage._replace(seconds=stage.seconds + BYTE_SECONDS * read)
 
     def _forking(self, node: Node, parts: list[Node], bounds: Bounds) -> Stage:
+        """Each side has a fork of its own, or keeps the one that it has."""
         outlines, onward = self._outlines(node), list(map(self._outlines, parts))
-        seconds, memory, disk, left, base_bytes = 0.0, 0.0, node.disk, (), ()
-        sides = zip(outlines, by_side(node.base_bytes), strict=False)
-        for side, (outline, read) in enumerate(sides):
-            # A side that is its own mirror image serves both of each part's.
-            tails = [it for part in onward for it in part[side :: len(outlines)]]
-            free = (PLANNED_SHARE * self._disk.free - disk) / (len(outlines) - side + 1)
-            within = bounds._replace(seconds=(bounds.seconds / 2 - node.spent) / len(outlines))
-            head = outline.part(0, _turns_to_fork(outline, tails, read, within, free))
-            if head.transitions:
-                seconds += float(head.seconds.sum() + BYTE_SECONDS * (read + head.bytes[-1]))
-                memory, read = max(memory, head.peak(streams=True)), float(head.bytes[-1])
-                disk += read
-            left += (len(outline.bytes) - len(head.bytes),)
-            base_bytes += (read,)
+        sides = len(outlines)
+        bounds = bounds._replace(seconds=(bounds.seconds / 2 - node.spent) / sides)
+        left, sizes = [len(it.bytes) for it in outlines], list(by_side(node.base_bytes)[:sides])
+        seconds, memory, disk = 0.0, 0.0, node.disk
+        for side, outline in enumerate(outlines):
+            tails = [it for part in onward for it in part[side::sides]]  # One may become two.
+            free = (PLANNED_SHARE * self._disk.free - disk) / (
+                sides - side + 1
+            )  # Some is for later.
+            if turns := _turns_to_fork(outline, tails, sizes[side], bounds, free):
+                head, size = outline.part(0, turns), float(outline.bytes[turns - 1])
+                seconds += float(head.seconds.sum()) + BYTE_SECONDS * (sizes[side] + size)
+                memory, disk = max(memory, head.peak(streams=True)), disk + size
+                left[side], sizes[side] = left[side] - turns, size
         if not seconds:
             return Stage(node, 0, 0, parts)
-        fork = node._replace(left=left, bases=(), base_bytes=base_bytes, disk=disk)
-        fork = fork._replace(spent=node.spent + seconds)
+        fork = node._replace(left=tuple(left), bases=(), base_bytes=tuple(sizes))
+        fork = fork._replace(disk=disk, spent=node.spent + seconds)
         parts = [fork._replace(piece=part.piece, done=part.done) for part in parts]
         return Stage(node, seconds, memory, parts)
 
@@ -129,7 +130,7 @@ class SpillingStore(Store):
     ) -> None:
         super().__init__(patterns, width, cuts)
         self._disk, self._share = disk, share
-        self._file: IO[bytes] | None = None
+        self._file: io.BufferedRandom | None = None
         self._spilled: dict[int, tuple[int, int, int]] = {}  # offset, size and checksum
         self._lock = threading.Lock()
 
@@ -139,7 +140,8 @@ class SpillingStore(Store):
     def save(self, chunk: int, data: Bytes, tools: Tools, kernels: Kernels) -> None:
         if tools.arena.used + len(data) <= self._share * tools.arena.room:
             with suppress(MemoryError):  # There may be no gap that is large enough.
-                return super().save(chunk, data, tools, kernels)
+                super().save(chunk, data, tools, kernels)
+                return
         checksum = xxhash.xxh3_64_intdigest(data)
         with self._lock, writing_to(self._disk.folder):
             self._disk.require(len(data))

@@ -55,16 +55,16 @@ class Split(NamedTuple):
             )
 
     def with_earlier_edges(self, graph: CycleGraph) -> Self:
-        """Each of the separator's edges goes to the half that can lay it soonest before its end.
+        """Each of the separator's edges goes to the half that can lay it longest before its end.
 
-        Slices that fix a level repeat no work once it has had its last edge. There is no mirror.
+        Slices that fix a level repeat no work after its last edge. This would spoil a mirror.
         """
-        halves, finished = (self.top, self.bottom), self.turns_to_spare(graph)
-        spare, shares = [_turns_after(graph, half) for half in halves], ([], [])
-        for edge in self.top.edges + self.bottom.edges:
-            top, bottom = (min(max(turns[end]) for end in edge) for turns in spare)
-            shares[bottom > top].append(tuple(sorted(edge, key=finished.get, reverse=True)))
-        top, bottom = (_laying(graph, *each) for each in zip(halves, shares, strict=True))
+        after = [_turns_after(graph, half) for half in (self.top, self.bottom)]
+        spare, shares = self.turns_to_spare(graph), [list[tuple[int, int]]() for _ in after]
+        for u, v in self.top.edges + self.bottom.edges:
+            in_top, in_bottom = (min(max(turns[u]), max(turns[v])) for turns in after)
+            shares[in_bottom > in_top].append((u, v) if spare[u] >= spare[v] else (v, u))
+        top, bottom = _laying(graph, self.top, shares[0]), _laying(graph, self.bottom, shares[1])
         split = self._replace(top=top, bottom=bottom)
         symmetries = ([*it.tolist(), graph.apex] for it in involutions(graph))
         return split._replace(flip=_first_flip(split, symmetries))
