@@ -2,11 +2,13 @@
 
     python bench/recount.py 10x9 FOLDER --memory 16GiB --slices 2
 
-It takes the smallest of each zone. Each is swept from the first turn, with the separator's edges
-laid at other turns, and with no flip.
+It takes some of each zone at random. In place of each it counts its flip, if it has one, which the
+count never swept. That is done from the first turn, with no fork on the disk, and with any edges
+that were laid late laid early.
 """
 
 import argparse
+import random
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -16,7 +18,7 @@ from knights._model.cycles import cycle_graph
 from knights._run.settings import make_settings
 from knights._sweep.crew import Crew
 from knights._sweep.folder import WorkFolder
-from knights._sweep.halves import ANY, Halves
+from knights._sweep.halves import ANY, Halves, Relabelling
 from knights._sweep.limits import Limits
 from knights._sweep.slices import COUNTING, Node, Slicer
 from knights._sweep.zones import terms_of
@@ -34,6 +36,12 @@ def slice_named(halves, degrees):
     return piece
 
 
+def flipped(piece, flip):
+    """Unless the flip does not keep one of its degrees."""
+    image = Relabelling(flip).of(piece.degrees) if flip else piece.degrees
+    return piece._replace(degrees=image) if image.count(ANY) == piece.degrees.count(ANY) else piece
+
+
 def recounts(graph, path, settings, most):
     """The name of each slice, its share in the folder, and its share now."""
     with WorkFolder(path, graph.title, graph.record) as folder:
@@ -47,15 +55,15 @@ def recounts(graph, path, settings, most):
     limits = Limits(graph, settings)
     halves = Halves(graph, split, limits)
     halves.levels = levels
-    late = () if split.top.late else split.top.separator
-    other = split._replace(top=split.top._replace(late=late), flip=None)
-    other = Halves(graph, other._replace(bottom=split.bottom._replace(late=late)), limits)
+    top, bottom = (half._replace(late=()) for half in (split.top, split.bottom))
+    other = Halves(graph, split._replace(top=top, bottom=bottom, flip=None), limits)
     slicer, room = Slicer(other, COUNTING, settings.deadline), limits.allowance.room
-    pieces = [slice_named(halves, degrees) for degrees, share in saved.items() if share]
-    for piece in sorted(pieces, key=lambda it: saved[it.degrees] / it.weight)[:most]:
+    names = sorted(degrees for degrees, share in saved.items() if share)
+    for degrees in random.Random(0).sample(names, min(most, len(names))):
+        piece = flipped(slice_named(halves, degrees), split.flip)
         with closing(Crew(settings.threads, settings.deadline, 0.9 * room)) as crew:
             cycles = slicer.count(crew, Node(piece, (other.depth,)), lambda fraction: None)
-        yield f"{path.name} {piece.degrees}", saved[piece.degrees], piece.weight * cycles
+        yield f"{path.name} {degrees} as {piece.degrees}", saved[degrees], piece.weight * cycles
 
 
 def main():

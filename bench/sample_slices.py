@@ -1,6 +1,6 @@
 """Predicts the processor time of a count that is too long to run, from a fair sample of its slices.
 
-    python bench/sample_slices.py 10 --closed --memory 16GiB --minutes 10
+    python bench/sample_slices.py 10 --closed --memory 16GiB --workdir FOLDER --minutes 10
 
 Each draw goes down the tree of slices, making the forks on its way, and takes each branch with a
 chance in proportion to its estimated time. The time of each stage, divided by the chance of
@@ -55,14 +55,16 @@ def main():
     parser.add_argument("--start")
     parser.add_argument("--closed", action="store_true")
     parser.add_argument("--memory")
+    parser.add_argument("--workdir", help="for forks on the disk")
     parser.add_argument("--minutes", type=float, default=30)
     args = parser.parse_args()
 
-    settings = make_settings("sweep", memory=args.memory)
+    settings = make_settings("sweep", memory=args.memory, workdir=args.workdir)
     task = make_problem(args.board, args.start, closed=args.closed).task()
     whole = CompiledSweep(cycle_graph(task, settings.allowance()), settings)
     zoned = whole.quicker_by_zones()
-    routes = [sweep.router().routes[0] for sweep, _ in (zoned.terms if zoned else [(whole, 1)])]
+    routers = [sweep.router() for sweep, _ in (zoned.terms if zoned else [(whole, 1)])]
+    routes = [next(it for it in router.routes if not it.shelving) for router in routers]
     drawn, dice, stop = [[] for _ in routes], random.Random(0), time.monotonic() + 60 * args.minutes
     for route, seconds in cycle(zip(routes, drawn, strict=True)):
         if all(drawn) and time.monotonic() > stop:
