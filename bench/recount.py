@@ -2,9 +2,9 @@
 
     python bench/recount.py 10x9 FOLDER --memory 16GiB --slices 2
 
-It takes some of each zone at random. In place of each it counts its flip, if it has one, which the
-count never swept. That is done from the first turn, with no fork on the disk, and with any edges
-that were laid late laid early.
+In place of each it counts its flip, if it has one, which the count never swept. That is done from
+the first turn, with no fork on the disk, and with any late edges laid early. A large slice can take
+far longer in that way, so it draws from the half of each zone's with the fewest loose ends.
 """
 
 import argparse
@@ -58,7 +58,8 @@ def recounts(graph, path, settings, most):
     top, bottom = (half._replace(late=()) for half in (split.top, split.bottom))
     other = Halves(graph, split._replace(top=top, bottom=bottom, flip=None), limits)
     slicer, room = Slicer(other, COUNTING, settings.deadline), limits.allowance.room
-    names = sorted(degrees for degrees, share in saved.items() if share)
+    names = sorted(filter(saved.get, saved), key=lambda it: (it.count("1"), it))
+    names = names[: (len(names) + 1) // 2] if len(names) > 2 * most else names
     for degrees in random.Random(0).sample(names, min(most, len(names))):
         piece = flipped(slice_named(halves, degrees), split.flip)
         with closing(Crew(settings.threads, settings.deadline, 0.9 * room)) as crew:
