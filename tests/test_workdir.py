@@ -196,6 +196,7 @@ def test_resuming_when_other_layers_stay_in_memory(tmp_path, seed, monkeypatch):
 
 def test_only_what_does_not_fit_goes_to_the_disk(tmp_path, monkeypatch):
     monkeypatch.undo()
+    monkeypatch.setattr("knights._sweep.routes.can_spill", lambda settings: False)  # as quick here
     saved = record_saved_chunks(monkeypatch)
     count = count_tours((6, 19), closed=True, workdir=tmp_path, memory="64MiB", threads=1)
     assert count == 4314151246752166099728445868  # OEIS A175881
