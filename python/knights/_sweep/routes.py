@@ -126,11 +126,8 @@ class Router:
 
     def _acceptable(self) -> list[Route]:
         routes = list(self._candidates(on_disk=None))
-        if (
-            self._work.forks
-            and can_spill(self._settings)
-            and not any(map(self._is_thrifty, routes))
-        ):
+        is_cramped = not any(map(self._is_thrifty, routes))
+        if is_cramped and self._work.forks and can_spill(self._settings):
             routes += self._candidates(on_disk="forks")
         if (workdir := self._settings.workdir) is not None:
             shelved, free = list(self._candidates(on_disk="layers")), disk_room(workdir)

@@ -73,9 +73,8 @@ class SpillingSlicer(Slicer):
         seconds, memory, disk = 0.0, 0.0, node.disk
         for side, outline in enumerate(outlines):
             tails = [it for part in onward for it in part[side::sides]]  # One may become two.
-            free = (PLANNED_SHARE * self._disk.free - disk) / (
-                sides - side + 1
-            )  # Some is for later.
+            claims = sides - side + 1  # The parts' own forks need a share too.
+            free = (PLANNED_SHARE * self._disk.free - disk) / claims
             if turns := _turns_to_fork(outline, tails, sizes[side], bounds, free):
                 head, size = outline.part(0, turns), float(outline.bytes[turns - 1])
                 seconds += float(head.seconds.sum()) + BYTE_SECONDS * (sizes[side] + size)
